@@ -1,0 +1,19 @@
+// Package app holds the use cases. The terminal app and the commands both call these and add no logic of their own.
+package app
+
+import "mcptrim/internal/host"
+
+// App runs use cases on one machine, from one launch folder.
+type App struct {
+	Host host.Host
+}
+
+// New returns the use cases for a machine. It reads nothing yet.
+func New(h host.Host) *App {
+	return &App{Host: h}
+}
+
+// UsageError is a request that makes no sense as given, as opposed to one that failed.
+type UsageError struct{ Message string }
+
+func (e *UsageError) Error() string { return e.Message }

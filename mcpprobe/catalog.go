@@ -1,0 +1,53 @@
+// Package mcpprobe starts or dials an MCP server, lists its tools, and weighs, groups and caches what it lists.
+package mcpprobe
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// Catalog is what one server offers.
+type Catalog struct {
+	Tools             []Tool // in the server's order
+	Instructions      string
+	InstructionTokens int
+	HasResources      bool // some CLIs add built-in tools for a server with resources
+	ProbedAt          time.Time
+	Warnings          []string
+}
+
+// Tool is one listed tool with its weight.
+type Tool struct {
+	Name        string
+	Description string
+	Family      string
+	// Definition is the whole tool, unknown fields included, as JavaScript's JSON.stringify writes it.
+	Definition json.RawMessage
+	// InputSchema is the part of Definition under that key, or nil.
+	InputSchema json.RawMessage
+	// Tokens estimates name, description and input schema in o200k tokens.
+	Tokens int
+	// ReadOnly and Destructive are true only where the server's annotations say so.
+	ReadOnly, Destructive bool
+}
+
+// Bytes is the tool's listed size.
+func (t *Tool) Bytes() int { return len(t.Definition) }
+
+// Bytes is the listed size of all tools.
+func (c *Catalog) Bytes() int {
+	total := 0
+	for i := range c.Tools {
+		total += c.Tools[i].Bytes()
+	}
+	return total
+}
+
+// Tokens is the estimate for all tools.
+func (c *Catalog) Tokens() int {
+	total := 0
+	for i := range c.Tools {
+		total += c.Tools[i].Tokens
+	}
+	return total
+}

@@ -1,0 +1,84 @@
+// Package cli holds the commands. Each one reads its flags, calls one use case and prints the result.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"mcptrim/internal/app"
+	"mcptrim/internal/host"
+	"mcptrim/internal/text"
+)
+
+// Exit codes.
+const (
+	exitFailed = 1
+	exitUsage  = 2
+)
+
+// exitCode ends a command that has already printed why, such as a check that did not hold.
+type exitCode int
+
+func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) }
+
+// Main runs the process's command line and returns its exit code.
+func Main() int {
+	machine, err := host.Current()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "mcptrim:", err)
+		return exitFailed
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+
+	s := newSession(app.New(machine))
+	root := s.rootCommand()
+	// Cobra checks words and flags before this hook, so an error from before it is wrong usage.
+	started := false
+	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
+	cmd, err := root.ExecuteContextC(ctx)
+	s.flush()
+	if err == nil {
+		return 0
+	}
+	if code, ok := errors.AsType[exitCode](err); ok {
+		return int(code)
+	}
+	fmt.Fprintln(os.Stderr, "mcptrim:", text.Block(err.Error()))
+	if _, ok := errors.AsType[*app.UsageError](err); ok || !started {
+		fmt.Fprintf(os.Stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())
+		return exitUsage
+	}
+	return exitFailed
+}
+
+func (s *session) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "mcptrim",
+		Short:         "Weigh the MCP tools your coding agents are sent, and switch off the ones you do not need",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	for _, group := range []struct {
+		id, title string
+		commands  []*cobra.Command
+	}{
+		{"servers", "Reach servers:", s.serverCommands()},
+		{"history", "Learn from past conversations:", s.historyCommands()},
+		{"authors", "Write lighter servers and instructions:", s.authorCommands()},
+		{"wire", "Check and filter what is sent:", s.wireCommands()},
+	} {
+		root.AddGroup(&cobra.Group{ID: group.id, Title: group.title})
+		for _, cmd := range group.commands {
+			cmd.GroupID = group.id
+			root.AddCommand(cmd)
+		}
+	}
+	return root
+}

@@ -1,0 +1,36 @@
+package cli
+
+import (
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"mcptrim/internal/text"
+)
+
+// printTable writes rows as columns. align has one letter a column, l or r; the first row is the heading.
+func (s *session) printTable(align string, rows [][]string) {
+	widths := make([]int, len(align))
+	for _, row := range rows {
+		for i, cell := range row {
+			row[i] = text.Line(cell)
+			widths[i] = max(widths[i], ansi.StringWidth(row[i]))
+		}
+	}
+	for _, row := range rows {
+		var line strings.Builder
+		for i, cell := range row {
+			padding := strings.Repeat(" ", widths[i]-ansi.StringWidth(cell))
+			if align[i] == 'r' {
+				line.WriteString(padding + cell + "  ")
+			} else {
+				line.WriteString(cell + padding + "  ")
+			}
+		}
+		_, _ = s.out.WriteString(strings.TrimRight(line.String(), " ") + "\n")
+	}
+}
+
+func truncate(line string, width int) string {
+	return ansi.Truncate(line, width, "…")
+}
