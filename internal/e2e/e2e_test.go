@@ -9,20 +9,31 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"mcptrim/internal/earlyterm"
+	"mcptrim/internal/mockserver"
 	"mcptrim/ui/cli"
+)
+
+// Other files of this package add to these from their init functions.
+var (
+	// programs are on the scripts' PATH, for exec.
+	programs = map[string]func(){
+		"mcptrim":     func() { os.Exit(cli.Main()) },
+		"mock-server": func() { os.Exit(mockserver.Main()) },
+	}
+	// commands are words of the script language.
+	commands = map[string]func(ts *testscript.TestScript, negated bool, args []string){}
 )
 
 func TestMain(m *testing.M) {
 	earlyterm.Restore()
-	testscript.Main(m, map[string]func(){
-		"mcptrim": func() { os.Exit(cli.Main()) },
-	})
+	testscript.Main(m, programs)
 }
 
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata",
 		RequireExplicitExec: true,
+		Cmds:                commands,
 		Setup: func(env *testscript.Env) error {
 			home := filepath.Join(env.WorkDir, "home")
 			env.Setenv("HOME", home)
