@@ -1,0 +1,147 @@
+package edit
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+type jsonEditor struct{ *Doc }
+
+// jsonStyle is how a file lays out its values.
+type jsonStyle struct {
+	style
+	colon   string
+	newline string
+}
+
+func (e jsonEditor) spelling(n *Node) string { return e.text(n.start, n.end) }
+
+// styleAt learns from the containers on the way to p, the nearest last.
+func (e jsonEditor) styleAt(p place) jsonStyle {
+	st := jsonStyle{style{unit: "  ", gap: " ", expand: true}, ": ", e.newline()}
+	for _, n := range append(slices.Clip(p.parents), p.Node) {
+		if len(n.children()) == 0 {
+			continue
+		}
+		first, last := n.entries[0], n.entries[len(n.entries)-1]
+		if st.expand = e.beginsLine(first.start) || e.beginsLine(last.start); e.beginsLine(first.start) {
+			unit, _ := strings.CutPrefix(e.indent(first.start), e.indent(n.start))
+			st.unit = cmp.Or(unit, st.unit)
+			st.trailingComma = brackets{e.Doc, n}.commaAfter(last) >= 0
+		}
+		if n.kind == Object && e.skipBlanks(e.skipBlanks(first.keyEnd)+1) == first.node.start {
+			st.colon = e.text(first.keyEnd, first.node.start)
+			st.gap = st.colon[strings.IndexByte(st.colon, ':')+1:]
+			st.gap = st.gap[:min(len(st.gap), 1)]
+			st.colon = ":" + st.gap
+		}
+	}
+	return st
+}
+
+// render writes a value on one line, or over lines below one with that indent.
+// The items of a list each stay on one line.
+func (st jsonStyle) render(n *Node, overLines bool, indent string) string {
+	if !overLines || n.spelling != "" || len(n.children()) == 0 {
+		return oneLine(n, st.gap, "", (*Node).scalarJSON, jsonMember(st.colon))
+	}
+	pair, inner := "[]", indent+st.unit
+	if n.kind == Object {
+		pair = "{}"
+	}
+	lead := st.newline + inner
+	body := strings.Join(st.renderEntries(n.kind, n.entries, true, inner), ","+lead)
+	if st.trailingComma {
+		body += ","
+	}
+	return pair[:1] + lead + body + st.newline + indent + pair[1:]
+}
+
+func (st jsonStyle) renderEntries(parent Kind, entries []entry, overLines bool, indent string) []string {
+	texts := make([]string, len(entries))
+	for i, e := range entries {
+		if parent == Object {
+			texts[i] = quote(e.name) + st.colon
+		}
+		texts[i] += st.render(e.node, overLines && parent == Object, indent)
+	}
+	return texts
+}
+
+func (e jsonEditor) replace(p place, index int, value *Node) []splice {
+	old := p.entries[index]
+	overLines, indent := e.beginsLine(old.start), ""
+	if len(old.node.children()) > 0 {
+		overLines = e.lineEnd(old.node.start) < old.end
+	}
+	if overLines {
+		indent = e.indent(old.start)
+	}
+	return []splice{{old.node.span, e.styleAt(p).render(value, overLines, indent)}}
+}
+
+func (e jsonEditor) add(p place, index int, entries []entry) []splice {
+	st, b := e.styleAt(p), brackets{e.Doc, p.Node}
+	if p.form == implied {
+		return e.addRoot(st.render(&Node{kind: Object, entries: entries}, true, ""))
+	}
+	// A container that lost its last entry keeps its line ends. So one that has
+	// none, and gets old values back, was on one line.
+	st.expand = st.expand && slices.ContainsFunc(entries, func(e entry) bool { return e.node.spelling == "" })
+	s := b.slot(index, st.style)
+	if len(p.key) == 0 && len(p.entries) == 0 && e.onlySpace(p.start+1, b.closer()) {
+		// The root's own white space stays whole behind the new lines, so that
+		// drop can tell {} from a pair of braces on two lines.
+		if old := entries[0].node.spelling; strings.Contains(old, "\n") {
+			st.unit = cmp.Or(strings.TrimRight(old[strings.LastIndexByte(old, '\n')+1:], "]}"), st.unit)
+		}
+		s = b.lineSlot(p.start+1, strings.Map(keepBlank, st.unit), st.newline)
+	}
+	return s.fill(st.renderEntries(p.kind, entries, s.ownLine, s.indent))
+}
+
+func keepBlank(r rune) rune {
+	if r == ' ' || r == '\t' {
+		return r
+	}
+	return -1
+}
+
+func (e jsonEditor) addRoot(root string) []splice {
+	end := len(e.src)
+	if end > e.textStart() && e.src[end-1] != '\n' {
+		return []splice{put(end, e.newline()+root)}
+	}
+	return []splice{put(end, root+e.newline())}
+}
+
+func (e jsonEditor) drop(p place, indexes []int) []splice {
+	b := brackets{e.Doc, p.Node}
+	cuts := b.drop(indexes)
+	if len(p.key) == 0 && len(indexes) == len(p.entries) && len(cuts) == 1 {
+		if c := &cuts[0]; c.start == p.start+1 && isBreak(e.src[c.end]) && e.onlySpace(c.end, b.closer()) {
+			c.end = min(e.nextLine(c.end), b.closer())
+		}
+	}
+	return cuts
+}
+
+// Rootless reports whether d is a JSON file that is empty or holds only
+// comments, so that an edit has to write the root's braces.
+func (d *Doc) Rootless() bool { return d.format == JSON && d.root.form == implied }
+
+// DropRoot takes out the braces that an edit wrote into a Rootless file, once
+// they are empty again. Any other document comes back as it is.
+func (d *Doc) DropRoot() (*Doc, error) {
+	if d.format != JSON || string(d.src[d.root.start:d.root.end]) != "{}" {
+		return d, nil
+	}
+	s := d.root.span
+	if s.end == len(d.src) {
+		s.start = d.backBreak(s.start)
+	} else if isBreak(d.src[s.end]) {
+		s.end = d.nextLine(s.end)
+	}
+	return d.spliced([]splice{{span: s}})
+}
