@@ -1,0 +1,124 @@
+// Package lint finds what makes a server's tool definitions heavier than they need be, or keeps a CLI from sending them.
+package lint
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf16"
+
+	"mcptrim/internal/schema"
+	"mcptrim/internal/sentence"
+	"mcptrim/internal/slim"
+	"mcptrim/internal/text"
+	"mcptrim/mcpprobe"
+)
+
+// Rule names one kind of finding.
+type Rule string
+
+// The rules.
+const (
+	Rejected              Rule = "rejected"
+	CutText               Rule = "cut-text"
+	LargeTool             Rule = "large-tool"
+	UnusedDefs            Rule = "unused-defs"
+	LongDescription       Rule = "long-description"
+	WeakOpening           Rule = "weak-opening"
+	LongParameter         Rule = "long-parameter"
+	RedundantParameter    Rule = "redundant-parameter"
+	InconsistentParameter Rule = "inconsistent-parameter"
+)
+
+// Rules lists the rules, the gravest first.
+func Rules() []Rule {
+	return []Rule{Rejected, CutText, LargeTool, UnusedDefs, LongDescription, WeakOpening, LongParameter, RedundantParameter, InconsistentParameter}
+}
+
+const (
+	// LargeToolBytes is the listed size above which a tool is large.
+	LargeToolBytes = 4000
+	// cutAt is where a CLI cuts descriptions and instructions, in UTF-16 units.
+	cutAt = 4096
+)
+
+// Finding is one thing to fix. Findings can overlap, so their savings do not add up across rules.
+type Finding struct {
+	Rule       Rule   `json:"rule"`
+	Tool       string `json:"tool,omitempty"` // empty for a finding on the whole server
+	Parameter  string `json:"parameter,omitempty"`
+	Message    string `json:"message"`
+	SavesBytes int    `json:"savesBytes"`
+}
+
+// Check returns a catalog's findings, by rule and then by saving. rejections says why CLIs would not take a tool.
+func Check(catalog *mcpprobe.Catalog, rejections func(*mcpprobe.Tool) []string) []Finding {
+	l := &linter{findings: []Finding{}, wordings: map[parameter][]wording{}}
+	l.cut("", "instructions", catalog.Instructions)
+	for i := range catalog.Tools {
+		tool := &catalog.Tools[i]
+		for _, reason := range rejections(tool) {
+			l.add(Rejected, tool.Name, "", 0, "%s", reason)
+		}
+		if tool.Bytes() > LargeToolBytes {
+			l.add(LargeTool, tool.Name, "", tool.Bytes()-LargeToolBytes, "weighs %s, over %s", text.Bytes(tool.Bytes()), text.Bytes(LargeToolBytes))
+		}
+		l.description(tool)
+		l.inputSchema(tool)
+	}
+	l.inconsistencies()
+	rules := Rules()
+	slices.SortStableFunc(l.findings, func(a, b Finding) int {
+		return cmp.Or(slices.Index(rules, a.Rule)-slices.Index(rules, b.Rule), b.SavesBytes-a.SavesBytes,
+			cmp.Compare(a.Tool, b.Tool), cmp.Compare(a.Parameter, b.Parameter), cmp.Compare(a.Message, b.Message))
+	})
+	return l.findings
+}
+
+type linter struct {
+	findings []Finding
+	wordings map[parameter][]wording
+}
+
+func (l *linter) add(rule Rule, tool, path string, saves int, format string, args ...any) {
+	l.findings = append(l.findings, Finding{rule, tool, path, fmt.Sprintf(format, args...), saves})
+}
+
+// listedBytes is what a text adds to a definition, escapes included.
+func listedBytes(s string) int { return len(schema.Quote(s)) - len(`""`) }
+
+func (l *linter) description(tool *mcpprobe.Tool) {
+	l.cut(tool.Name, "description", tool.Description)
+	l.length(LongDescription, tool.Name, "", tool.Description, slim.ToolSentences)
+	if problem, filler := weakOpening(tool.Description); problem != "" {
+		l.add(WeakOpening, tool.Name, "", listedBytes(filler), "%s; open with what the tool does", problem)
+	}
+}
+
+func (l *linter) cut(tool, what, s string) {
+	units := 0
+	for i, r := range s {
+		if units += utf16.RuneLen(r); units > cutAt {
+			l.add(CutText, tool, "", listedBytes(s[i:]), "a CLI may cut the %s at 4,096 characters, before %q", what, opening(s[i:]))
+			return
+		}
+	}
+}
+
+func (l *linter) length(rule Rule, tool, path, description string, most int) {
+	if n := len(sentence.Split(description)); n > most {
+		saves := listedBytes(description) - listedBytes(sentence.First(description, most))
+		l.add(rule, tool, path, saves, "has %d sentences; keep %d and move the rest to a manual", n, most)
+	}
+}
+
+// opening returns enough of a text to recognise it.
+func opening(s string) string {
+	const mostRunes = 40
+	runes := []rune(strings.Join(strings.Fields(s), " "))
+	if len(runes) > mostRunes {
+		return string(runes[:mostRunes]) + "…"
+	}
+	return string(runes)
+}
