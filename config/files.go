@@ -1,0 +1,184 @@
+package config
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"mcptrim/config/edit"
+	"mcptrim/internal/atomicfile"
+	"mcptrim/internal/host"
+)
+
+// Files is a snapshot: each file is read once, and planned versions can be laid over it. Reading is safe for
+// concurrent use.
+type Files struct {
+	Host host.Host
+	disk *disk
+	// planned replaces files, by real path. A nil document is a removed file.
+	planned map[string]*edit.Doc
+	// shared are the real paths that shared marks went into.
+	shared map[string]bool
+	// clone is the checkout outside which a teammate's snapshot has no files.
+	clone string
+}
+
+// NewFiles starts a snapshot of the disk.
+func NewFiles(h host.Host) *Files {
+	return &Files{Host: h, disk: &disk{}, planned: map[string]*edit.Doc{}, shared: map[string]bool{}}
+}
+
+// Load returns a file, in the format that its name suggests.
+func (f *Files) Load(path string) *File {
+	if f.clone != "" && !host.Within(f.clone, path) {
+		return &File{Path: path, Real: path}
+	}
+	found := f.disk.resolve(path)
+	file := &File{Path: path, Real: found.real}
+	if doc, ok := f.planned[found.real]; ok {
+		file.Doc = doc
+	} else if found.exists {
+		parsed := f.disk.docs.get(found.real, func() parsed { return parse(found.real, edit.FormatOf(path)) })
+		file.Doc, file.Err = parsed.doc, parsed.err
+	}
+	return file
+}
+
+// Exists reports whether a file or folder is on disk.
+func (f *Files) Exists(path string) bool {
+	return (f.clone == "" || host.Within(f.clone, path)) && f.disk.resolve(path).exists
+}
+
+// Existing returns those of the paths that are on disk.
+func (f *Files) Existing(paths ...string) []string {
+	var found []string
+	for _, path := range paths {
+		if f.Exists(path) {
+			found = append(found, path)
+		}
+	}
+	return found
+}
+
+// Real resolves the links in a path.
+func (f *Files) Real(path string) string { return f.disk.resolve(path).real }
+
+// Names lists a folder, sorted. A missing folder is empty.
+func (f *Files) Names(dir string) []string {
+	if !f.Exists(dir) {
+		return nil
+	}
+	return f.disk.listings.get(dir, func() []string {
+		entries, _ := os.ReadDir(dir)
+		names := make([]string, len(entries))
+		for i, entry := range entries {
+			names[i] = entry.Name()
+		}
+		return names
+	})
+}
+
+// maxFindDepth bounds a search for agents, and so a loop of links.
+const maxFindDepth = 6
+
+// Find returns the files in a folder whose names end in suffix, and with nested set, those in the folders below it too.
+func (f *Files) Find(dir, suffix string, nested bool) []string {
+	var found []string
+	seen := map[string]bool{}
+	var walk func(dir string, depth int)
+	walk = func(dir string, depth int) {
+		if seen[f.Real(dir)] {
+			return
+		}
+		seen[f.Real(dir)] = true
+		for _, name := range f.Names(dir) {
+			if path := filepath.Join(dir, name); strings.HasSuffix(name, suffix) {
+				found = append(found, path)
+			} else if nested && depth < maxFindDepth && f.disk.resolve(path).isDir {
+				walk(path, depth+1)
+			}
+		}
+	}
+	walk(dir, 0)
+	return found
+}
+
+// Teammate reports whether the snapshot stands for somebody who has only cloned the repository. They have no files
+// outside it and no personal ones in it, and they trust the project.
+func (f *Files) Teammate() bool { return f.clone != "" }
+
+// disk caches what was read, for a snapshot and all that are derived from it.
+type disk struct {
+	paths    cache[resolved]
+	docs     cache[parsed]
+	listings cache[[]string]
+	tracked  cache[trackedFiles]
+}
+
+type resolved struct {
+	real          string
+	exists, isDir bool
+}
+
+// resolve follows links one folder at a time, so that the many files below a missing folder cost no system call.
+func (d *disk) resolve(path string) resolved {
+	return d.paths.get(path, func() resolved {
+		parent := filepath.Dir(path)
+		if parent == path {
+			return resolved{path, true, true}
+		}
+		above := d.resolve(parent)
+		found := resolved{real: filepath.Join(above.real, filepath.Base(path))}
+		if !above.isDir {
+			return found
+		}
+		info, err := os.Lstat(found.real)
+		if err == nil && info.Mode()&(fs.ModeSymlink|fs.ModeIrregular) != 0 {
+			found.real = host.RealPath(found.real)
+			info, err = os.Stat(found.real)
+		}
+		found.exists, found.isDir = !errors.Is(err, fs.ErrNotExist), err == nil && info.IsDir()
+		return found
+	})
+}
+
+type parsed struct {
+	doc *edit.Doc
+	err error
+}
+
+// parse reads a file again if it does not parse and has only just changed: a CLI may be halfway through writing it.
+func parse(path string, format edit.Format) parsed {
+	const attempts, pause = 3, 40 * time.Millisecond
+	for attempt := 1; ; attempt++ {
+		data, err := atomicfile.Read(path)
+		if errors.Is(err, fs.ErrNotExist) {
+			return parsed{}
+		} else if err != nil {
+			return parsed{err: err}
+		}
+		doc, err := edit.Parse(format, data)
+		if err == nil {
+			return parsed{doc: doc}
+		}
+		if info, statErr := os.Stat(path); attempt == attempts || statErr != nil || time.Since(info.ModTime()) > time.Second {
+			return parsed{err: err}
+		}
+		time.Sleep(pause)
+	}
+}
+
+// cache computes each key's value once, however many goroutines ask.
+type cache[T any] struct{ values sync.Map }
+
+func (c *cache[T]) get(key string, compute func() T) T {
+	once, ok := c.values.Load(key)
+	if !ok {
+		once, _ = c.values.LoadOrStore(key, sync.OnceValue(compute))
+	}
+	return once.(func() T)()
+}
