@@ -78,11 +78,12 @@ func (f *File) Check(listings []Listing) *Report {
 		}
 		own, perTool := map[string]usage{}, cmp.Or(l.Server.PerToolBytes, f.PerToolBytes)
 		for _, tool := range l.Catalog.Tools {
-			entry, fallback, uses := f.Oversized[tool.Name], perTool, shared
+			entry, uses, hidesShared := f.Oversized[tool.Name], shared, false
 			if limit := l.Server.Oversized[tool.Name]; limit > 0 {
-				entry, fallback, uses = limit, cmp.Or(entry, perTool), own
+				entry, uses, hidesShared = limit, own, entry > 0
 			}
-			uses[tool.Name] = uses[tool.Name].with(tool.Bytes(), entry, fallback)
+			use := uses[tool.Name]
+			uses[tool.Name] = usage{max(use.bytes, tool.Bytes()), use.needed || hidesShared || tool.Bytes() > perTool || perTool > entry}
 			r.addTool(ToolSize{l.Server.Name, tool.Name, tool.Bytes(), cmp.Or(entry, perTool)}, entry > 0)
 		}
 		if sound {
@@ -156,10 +157,6 @@ func tooFew(listed, least int) string {
 type usage struct {
 	bytes  int  // of the largest
 	needed bool // without the entry, one of them would fail or get a higher limit
-}
-
-func (u usage) with(bytes, entry, fallback int) usage {
-	return usage{max(u.bytes, bytes), u.needed || bytes > fallback || fallback > entry}
 }
 
 func (r *Report) addShrunk(list edit.Key, limits map[string]int, uses map[string]usage) {
