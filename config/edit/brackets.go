@@ -10,7 +10,15 @@ import "strings"
 // takes out the same pieces, so additions come out again in any order.
 type brackets struct {
 	*Doc
-	node *Node
+	span
+	entries []entry
+}
+
+func (d *Doc) brackets(n *Node) brackets {
+	if d.format == TOML && n.kind == Object {
+		return brackets{d, n.span, n.pairs}
+	}
+	return brackets{d, n.span, n.children()}
 }
 
 // slot is where and how new entries are written.
@@ -40,7 +48,7 @@ type style struct {
 	trailingComma bool
 }
 
-func (b brackets) closer() int { return b.node.end - 1 }
+func (b brackets) closer() int { return b.end - 1 }
 
 // commaAfter returns the offset of the comma that follows an entry, or -1.
 func (b brackets) commaAfter(e entry) int {
@@ -64,16 +72,16 @@ func (b brackets) lineSlot(at int, indent, after string) slot {
 }
 
 func (b brackets) slot(index int, st style) slot {
-	entries := b.node.children()
+	entries := b.entries
 	if len(entries) == 0 {
 		return b.emptySlot(st)
 	}
 	separator := "," + b.gap(st)
 	if index == 0 {
-		if eol := b.endOfLine(b.node.start + 1); eol >= 0 {
+		if eol := b.endOfLine(b.start + 1); eol >= 0 {
 			return b.lineSlot(eol, b.indent(entries[0].start), ",")
 		}
-		return slot{at: b.skipBlanks(b.node.start + 1), between: separator, after: separator}
+		return slot{at: b.skipBlanks(b.start + 1), between: separator, after: separator}
 	}
 	prev := entries[index-1]
 	if s, ok := b.slotBelow(prev); ok {
@@ -108,7 +116,7 @@ func (b brackets) slotBelow(prev entry) (slot, bool) {
 }
 
 func (b brackets) emptySlot(st style) slot {
-	open, after := b.node.start+1, ""
+	open, after := b.start+1, ""
 	if st.trailingComma {
 		after = ","
 	}
@@ -116,7 +124,7 @@ func (b brackets) emptySlot(st style) slot {
 		return b.lineSlot(eol, b.indent(b.closer())+st.unit, after)
 	}
 	if st.expand && open == b.closer() {
-		outer := b.indent(b.node.start)
+		outer := b.indent(b.start)
 		return b.lineSlot(open, outer+st.unit, after+b.newline()+outer)
 	}
 	at := b.skipComments(open)
@@ -125,7 +133,7 @@ func (b brackets) emptySlot(st style) slot {
 
 // gap is the white space that this container has after a comma within a line.
 func (b brackets) gap(st style) string {
-	if entries := b.node.children(); len(entries) > 1 {
+	if entries := b.entries; len(entries) > 1 {
 		if from := b.commaAfter(entries[0]) + 1; b.skipBlanks(from) == entries[1].start {
 			return b.text(from, entries[1].start)
 		}
@@ -135,7 +143,7 @@ func (b brackets) gap(st style) string {
 
 // drop cuts entries, given in rising order, and keeps every comment.
 func (b brackets) drop(indexes []int) []splice {
-	entries := b.node.children()
+	entries := b.entries
 	gone := make([]bool, len(entries)+1)
 	for _, i := range indexes {
 		gone[i] = true
@@ -167,7 +175,7 @@ func (b brackets) drop(indexes []int) []splice {
 			comma = b.commaAfter(entries[kept])
 			cuts = append(cuts, cut(comma, comma+1))
 		}
-		gapStart := b.node.start + 1
+		gapStart := b.start + 1
 		if first > 0 {
 			gapStart = b.commaAfter(entries[first-1]) + 1
 		}

@@ -93,6 +93,13 @@ type Doc struct {
 	// JSON only.
 	checked        []span // large strict containers, which no scan enters twice
 	comment, comma int    // one past the first comment and trailing comma; 0 for none
+
+	// TOML only.
+	statements []entry // headers and pairs, in file order
+
+	// Front matter only.
+	head  span // the lines between the fences
+	loose int  // values that are not valid YAML and were read as text
 }
 
 // Parse reads src, which the caller must not change afterwards. Empty, blank

@@ -138,31 +138,40 @@ func (d *Doc) set(object Key, index int, entries []entry) (*Doc, error) {
 	for _, name := range slices.Backward(object[len(p.key):]) {
 		entries, index = []entry{{name: name, node: &Node{kind: Object, entries: entries}}}, -1
 	}
-	var splices []splice
-	var added []entry
+	var added, replaced []entry
+	var spread []string
 	for _, m := range (&Node{kind: Object, entries: entries}).Members() {
-		i := p.find(m.Name)
-		switch {
-		case i < 0:
-			added = append(added, entry{name: m.Name, node: m.Node})
-		case m.Node.spelling != "" || m.Node.meaning() != p.entries[i].node.meaning():
-			splices = append(splices, d.editor().replace(p, i, m.Node)...)
+		e := entry{name: m.Name, node: m.Node}
+		switch old := p.Get(m.Name); {
+		case old == nil:
+			added = append(added, e)
+		case m.Node.spelling == "" && m.Node.meaning() == old.meaning():
+		case d.format == TOML && old.form != inline:
+			added, spread, index = append(added, e), append(spread, m.Name), p.find(m.Name)
+		default:
+			replaced = append(replaced, e)
 		}
 	}
-	if len(splices) > 0 && len(added) > 0 {
-		// Two steps, so that no addition leans on text that is being replaced.
-		replaced, err := d.set(p.key, -1, slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return p.find(e.name) < 0 }))
-		if err != nil {
-			return nil, err
+	// One kind of change at a time, so that no splice leans on text that another
+	// one takes away.
+	var err error
+	switch {
+	case len(replaced) > 0:
+		var splices []splice
+		for _, e := range replaced {
+			splices = append(splices, d.editor().replace(p, p.find(e.name), e.node)...)
 		}
-		return replaced.set(p.key, index, added)
+		d, err = d.commit(p, splices, slices.Concat(p.children(), replaced))
+	case len(spread) > 0:
+		// A TOML table that is spread over lines has no one place to overwrite.
+		d, err = d.Delete(p.key, spread...)
+	case len(added) > 0:
+		return d.commit(p, d.editor().add(p, p.entryIndex(index), added), slices.Concat(p.children(), added))
 	}
-	if len(added) > 0 {
-		splices = d.editor().add(p, p.entryIndex(index), added)
-	} else if len(splices) == 0 {
-		return d, nil
+	if err != nil || len(added) == 0 {
+		return d, err
 	}
-	return d.commit(p, splices, slices.Concat(p.children(), entries))
+	return d.set(p.key, index, added)
 }
 
 // entryIndex turns an index among Members into one among entries.
@@ -218,8 +227,15 @@ var ErrUnsafe = errors.New("cannot be changed safely in the form it is written i
 // commit makes the splices and checks that the container now holds want, and
 // that nothing else changed.
 func (d *Doc) commit(p place, splices []splice, want []entry) (*Doc, error) {
-	if next, err := d.spliced(splices); err == nil && p.holds(next, want) {
+	if next, err := d.spliced(splices); err == nil && next.loose <= d.loose && p.holds(next, want) {
 		return next, nil
+	}
+	if isCommaString(p.Node) {
+		// An item that such a string cannot hold makes it a real list.
+		last := len(p.key) - 1
+		list := &Node{kind: List, entries: want}
+		list.spelling = yamlFlow(list)
+		return d.set(p.key[:last], -1, []entry{{name: p.key[last], node: list}})
 	}
 	if len(p.key) == 0 {
 		return nil, fmt.Errorf("the document %w", ErrUnsafe)

@@ -28,7 +28,7 @@ func (e jsonEditor) styleAt(p place) jsonStyle {
 		if st.expand = e.beginsLine(first.start) || e.beginsLine(last.start); e.beginsLine(first.start) {
 			unit, _ := strings.CutPrefix(e.indent(first.start), e.indent(n.start))
 			st.unit = cmp.Or(unit, st.unit)
-			st.trailingComma = brackets{e.Doc, n}.commaAfter(last) >= 0
+			st.trailingComma = e.brackets(n).commaAfter(last) >= 0
 		}
 		if n.kind == Object && e.skipBlanks(e.skipBlanks(first.keyEnd)+1) == first.node.start {
 			st.colon = e.text(first.keyEnd, first.node.start)
@@ -82,7 +82,7 @@ func (e jsonEditor) replace(p place, index int, value *Node) []splice {
 }
 
 func (e jsonEditor) add(p place, index int, entries []entry) []splice {
-	st, b := e.styleAt(p), brackets{e.Doc, p.Node}
+	st, b := e.styleAt(p), e.brackets(p.Node)
 	if p.form == implied {
 		return e.addRoot(st.render(&Node{kind: Object, entries: entries}, true, ""))
 	}
@@ -117,7 +117,7 @@ func (e jsonEditor) addRoot(root string) []splice {
 }
 
 func (e jsonEditor) drop(p place, indexes []int) []splice {
-	b := brackets{e.Doc, p.Node}
+	b := e.brackets(p.Node)
 	cuts := b.drop(indexes)
 	if len(p.key) == 0 && len(indexes) == len(p.entries) && len(cuts) == 1 {
 		if c := &cuts[0]; c.start == p.start+1 && isBreak(e.src[c.end]) && e.onlySpace(c.end, b.closer()) {

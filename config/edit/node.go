@@ -53,6 +53,10 @@ type Node struct {
 	// spelling is the text to write, for a value on its way into a document.
 	spelling string
 
+	// TOML only.
+	parent *Node
+	pairs  []entry // the key = value pairs in a section or inline table, dotted ones too
+
 	loaded  sync.Once
 	entries []entry // as written, duplicates included
 

@@ -155,3 +155,11 @@ func (d *Doc) skipTrivia(at int) int {
 		at++
 	}
 }
+
+// skipComma returns the start of whatever follows an entry in brackets.
+func (d *Doc) skipComma(at int) int {
+	if at = d.skipTrivia(at); d.byteAt(at) == ',' {
+		return d.skipTrivia(at + 1)
+	}
+	return at
+}

@@ -1,0 +1,129 @@
+package edit
+
+import (
+	"bytes"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+
+	"go.yaml.in/yaml/v3"
+)
+
+const fence = "---"
+
+var (
+	// topLevelPair matches a key in the first column, up to its value.
+	topLevelPair = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w-]+:[ \t]+`) })
+	yamlProblem  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^yaml: (?:line (\d+): )?([^'\n]*)`) })
+)
+
+func (d *Doc) isFence(line int) bool {
+	return bytes.HasPrefix(d.src[line:], []byte(fence)) && d.onlySpace(line+len(fence), d.nextLine(line))
+}
+
+func (e yamlEditor) parse() error {
+	e.root = &Node{doc: e.Doc, kind: Object, form: implied}
+	if !e.isFence(e.textStart()) {
+		return nil
+	}
+	start := e.nextLine(e.textStart())
+	e.head = span{start, start}
+	for ; !e.isFence(e.head.end); e.head.end = e.nextLine(e.head.end) {
+		if e.head.end == len(e.src) {
+			return e.errorAt(0, "the front matter has no closing "+fence)
+		}
+	}
+	if e.head.end-start > MaxFrontMatterBytes {
+		return e.errorAt(0, fmt.Sprintf("the front matter is larger than %d MB", MaxFrontMatterBytes>>20))
+	}
+
+	r := yamlReader{Doc: e.Doc, anchors: map[*yaml.Node]anchored{}}
+	var tree yaml.Node
+	if yaml.Unmarshal(e.src[start:e.head.end], &tree) != nil {
+		var masked []byte
+		masked, r.asText = e.maskLooseValues()
+		e.loose = len(r.asText)
+		if err := yaml.Unmarshal(masked, &tree); err != nil {
+			return e.syntaxError(err)
+		}
+	}
+	end := start
+	if len(tree.Content) > 0 {
+		root, err := r.node(tree.Content[0], start, 1)
+		if err != nil {
+			return err
+		}
+		if root.kind != Object {
+			return e.errorAt(root.start, "front matter must be lines of the form key: value")
+		}
+		e.root, end = root, root.end
+	}
+	if rest := e.skipTrivia(end); rest != e.head.end {
+		return e.errorAt(rest, "this line is not part of the front matter's keys; check its indent")
+	}
+	return nil
+}
+
+func (e yamlEditor) syntaxError(err error) error {
+	line, cause := 1, "unknown problem"
+	if m := yamlProblem().FindStringSubmatch(err.Error()); m != nil {
+		// Anchors are the only text of the file that the library quotes.
+		if cause = strings.TrimSpace(m[2]); !strings.Contains(cause, "anchor") {
+			cause = err.Error()[len(m[0])-len(m[2]):]
+		}
+		if n, err := strconv.Atoi(m[1]); err == nil {
+			line = n
+		}
+	}
+	return &SyntaxError{Line: line + 1, Cause: "the front matter is not valid YAML: " + cause}
+}
+
+// maskLooseValues overwrites the top-level values that are not YAML, such as
+// that of `description: Use when: x`, which Claude Code reads as text. It
+// returns the head and the end of each such value by its start.
+func (e yamlEditor) maskLooseValues() ([]byte, map[int]int) {
+	head := e.src[e.head.start:e.head.end]
+	masked, ends, hasAnchors := bytes.Clone(head), map[int]int{}, bytes.Contains(head, []byte(" &"))
+	for line := e.head.start; line < e.head.end; {
+		start, end := line, e.lineEnd(line)
+		for line = e.nextLine(line); line < e.head.end && (isBlank(e.src[line]) || isBreak(e.src[line])); line = e.nextLine(line) {
+			if first := e.src[e.skipBlanks(line)]; !isBreak(first) && first != '#' {
+				end = e.lineEnd(line)
+			}
+		}
+		key := topLevelPair().Find(e.src[start:end])
+		if key == nil || yaml.Unmarshal(e.src[start:line], new(yaml.Node)) == nil {
+			continue
+		}
+		start, end = start+len(key), e.backBlanks(end)
+		if start >= end || !readsAsText(e.src[start:end], hasAnchors) {
+			continue
+		}
+		ends[start] = end
+		for at := start; at < end; at++ {
+			if e.src[at] != ' ' && !isBreak(e.src[at]) {
+				masked[at-e.head.start] = 'x'
+			}
+		}
+	}
+	return masked, ends
+}
+
+// readsAsText tells prose from a list, map, quoted string or alias that is
+// broken or reaches beyond its own lines.
+func readsAsText(value []byte, hasAnchors bool) bool {
+	count := func(c byte) int { return bytes.Count(value, []byte{c}) }
+	switch c := value[0]; c {
+	case '[', '{':
+		return count(c) == count(c+2) && count('\n') == 0 && (count(',') == 0 || value[len(value)-1] != c+2)
+	case '"', '\'':
+		return count(c) > 1
+	case '*':
+		return !hasAnchors
+	case '#', '&', '|', '>', '\r', '\n':
+		return false
+	}
+	return true
+}
