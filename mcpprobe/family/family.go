@@ -11,7 +11,7 @@ import (
 )
 
 // Version changes whenever Group may give another result for the same tools, so that cached families are made again.
-const Version = "2"
+const Version = "3"
 
 // Other is the family of the tools that fit no other.
 const Other = "other"
@@ -52,16 +52,39 @@ func Group(server string, definitions []json.RawMessage) []string {
 		g.settle(category, "", 0)
 	}
 	g.group(rest, "", "", 0)
+	nameStrays(tools, server)
 
-	leftover := Other
-	if !slices.ContainsFunc(tools, func(t *tool) bool { return t.family != "" }) {
-		leftover = serverLabel(server)
-	}
 	families := make([]string, len(listed))
 	for i, t := range listed {
-		families[i] = cmp.Or(t.family, leftover)
+		families[i] = t.family
 	}
 	return families
+}
+
+// nameStrays names the tools that are in no family. Where they are much of the server, the one thing left to sort them
+// by is whether they only read.
+func nameStrays(tools []*tool, server string) {
+	var lookups, actions []*tool
+	for _, t := range tools {
+		switch {
+		case t.family != "":
+		case t.readOnly:
+			lookups = append(lookups, t)
+		default:
+			actions = append(actions, t)
+		}
+	}
+	strays := slices.Concat(lookups, actions)
+	many := len(strays) >= fewTools && float64(len(strays)) > largeShare*float64(len(tools))
+	switch {
+	case many && len(lookups) > 1 && len(actions) > 1:
+		assign(lookups, "lookups")
+		assign(actions, "actions")
+	case len(strays) == len(tools):
+		assign(strays, serverLabel(server))
+	default:
+		assign(strays, Other)
+	}
 }
 
 // cluster is a family in the making.

@@ -34,7 +34,7 @@ const (
 	fillers    = `a an the all my me our your its their this that these those it is are be as or and not no if then when
 		can will may must should only also any each every one more single multiple many bulk batch new current latest
 		recent specific existing given available default global public pending active raw full simple mcp tool tools
-		returns return gets lists creates updates deletes retrieves using used via which you optionally optional has have`
+		returns return gets lists creates updates deletes retrieves using used via which you optionally optional has have async`
 	links      = `of for to from in into on onto at by with without within under about between`
 	containers = `project group organization repository workspace team account tenant user api`
 	vagues     = `id iid uid uuid name info information detail data status type value item result content metadata
@@ -46,9 +46,11 @@ const (
 
 	// Each line is a topic, then words that belong to it wherever they appear. Topics only bring together tools that
 	// are too few to be a family by their own subject.
-	topics = `input: click hover drag drop type press key keyboard mouse fill form select scroll tap swipe dialog upload
+	topics = `input: click hover drag drop type press keyboard mouse fill form select scroll tap swipe dialog upload
 		navigation: navigate back forward reload tab close wait
 		capture: screenshot snapshot screencast video pdf
+		search: search
+		extraction: scrape extract parse
 		scripts: evaluate script javascript
 		emulation: emulate resize viewport
 		repositories: repository branch commit file blame tree

@@ -153,10 +153,14 @@ func (t *tool) features() map[string]float64 {
 func (t *tool) named() []string {
 	var keys []string
 	for i, key := range append([]string{t.action}, t.nouns...) {
+		if i == 0 && len(t.nouns) > 1 {
+			continue // the verb says little beside a subject of several words
+		}
 		if i > 0 && !is(key, vague) || is(key, activity) {
 			keys = append(keys, key)
 		}
-		if topic, ok := english().topics[key]; ok {
+		// "type" alone is typing, but after another noun it is a kind of that noun.
+		if topic, ok := english().topics[key]; ok && (i <= 1 || !is(key, vague)) {
 			keys = append(keys, topicMark+topic)
 		}
 	}

@@ -24,6 +24,7 @@ type tool struct {
 	namespaced bool     // the name is dotted or slashed, so its first noun is the author's own choice
 	described  []string // the words of the description's first sentence
 	parameters []string // the words of the required parameters' names
+	readOnly   bool
 	declared   [sources][]string
 	family     string
 }
@@ -47,6 +48,9 @@ func readTool(definition json.RawMessage, words *vocabulary) *tool {
 				}
 				t.parameters = append(t.parameters, keys...)
 			}
+		case "annotations":
+			t.readOnly = value.Get("readOnlyHint").Bool()
+			fallthrough
 		default:
 			t.declare(key.Str, value, 0)
 		}
@@ -59,7 +63,7 @@ func readTool(definition json.RawMessage, words *vocabulary) *tool {
 func (t *tool) readName(words *vocabulary) {
 	name := strings.ReplaceAll(clip(t.name, maxNameBytes), "__", ".")
 	if end := strings.LastIndexAny(name, "./:"); end > 0 {
-		for _, word := range split(name[:end]) {
+		for _, word := range slices.DeleteFunc(split(name[:end]), isNumber) {
 			t.nouns = append(t.nouns, words.key(spelling{word, true}))
 		}
 		name, t.namespaced = name[end:], len(t.nouns) > 0
