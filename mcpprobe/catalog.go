@@ -8,6 +8,7 @@ import (
 
 // Catalog is what one server offers.
 type Catalog struct {
+	ServerName        string // the name that the server gives itself, or ""
 	Tools             []Tool // in the server's order
 	Instructions      string
 	InstructionTokens int

@@ -1,6 +1,20 @@
 package mcpprobe
 
-import "time"
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"maps"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"mcptrim/internal/secret"
+	"mcptrim/internal/text"
+)
 
 // Transport is how a server is reached.
 type Transport string
@@ -31,4 +45,88 @@ type Target struct {
 
 	// Timeout is the entry's own start-up deadline, or 0.
 	Timeout time.Duration
+}
+
+// Remote reports whether the server is dialled rather than started.
+func (t Target) Remote() bool {
+	return t.Transport == HTTP || t.Transport == SSE || t.Transport == "" && t.URL != ""
+}
+
+// Key is a hash of what the entry starts. It is the same for one server in every CLI, and safe to store.
+func (t Target) Key() string {
+	hash := sha256.New()
+	if t.Remote() {
+		headers := make(map[string]string, len(t.Headers))
+		for _, name := range slices.Sorted(maps.Keys(t.Headers)) {
+			headers[http.CanonicalHeaderKey(name)] = t.Headers[name]
+		}
+		fmt.Fprintf(hash, "remote %q %q", t.URL, pairs(headers))
+	} else {
+		fmt.Fprintf(hash, "stdio %q %q %q", t.Command, t.Args, pairs(t.Env))
+		if t.dependsOnDir() {
+			fmt.Fprintf(hash, " in %q", filepath.Clean(t.Dir))
+		}
+	}
+	return hex.EncodeToString(hash.Sum(nil)[:16])
+}
+
+func (t Target) dependsOnDir() bool {
+	if t.OwnDir || !filepath.IsAbs(t.Command) && filepath.Base(t.Command) != t.Command {
+		return true
+	}
+	namesFile := func(word string) bool {
+		if word == "" || filepath.IsAbs(word) || word[0] == '-' {
+			return false
+		}
+		_, err := os.Lstat(filepath.Join(t.Dir, word))
+		return err == nil
+	}
+	return slices.ContainsFunc(t.Args, func(arg string) bool {
+		// The file may also be a flag's value, or a word of a shell script.
+		parts := strings.FieldsFunc(arg, func(r rune) bool { return strings.ContainsRune("= \"';", r) })
+		return namesFile(arg) || len(parts) > 1 && slices.ContainsFunc(parts, namesFile)
+	})
+}
+
+// pairs returns NAME=VALUE for each entry, in order.
+func pairs(values map[string]string) []string {
+	var list []string
+	for name, value := range values {
+		list = append(list, name+"="+value)
+	}
+	slices.Sort(list)
+	return list
+}
+
+// Environ returns the whole environment of the server's process.
+func (t Target) Environ() []string {
+	return slices.Concat(t.Inherited, pairs(t.Env))
+}
+
+// Display returns the command line or the address with its secrets hidden, fit for one line of a terminal.
+// The names of the entry's variables come first, since one such as NODE_OPTIONS changes what runs.
+func (t Target) Display() string {
+	if t.Remote() {
+		return text.Line(secret.URL(t.URL))
+	}
+	var line strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(t.Env)) {
+		line.WriteString(text.Shell(name) + "=" + secret.Hidden + " ")
+	}
+	return line.String() + secret.Command(t.Command, t.Args)
+}
+
+// Secrets returns all that the server is given and might repeat. Use its Mask on any text that came from the server.
+func (t Target) Secrets() *secret.Values {
+	var values secret.Values
+	for name, value := range t.Env {
+		values.Add(name, value)
+	}
+	for name, value := range t.Headers {
+		values.Add(name, value)
+	}
+	values.AddURL(t.URL)
+	values.AddCommand(append([]string{t.Command}, t.Args...))
+	values.AddEnviron(t.Inherited)
+	return &values
 }
