@@ -1,0 +1,159 @@
+package claude
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"mcptrim/config"
+	"mcptrim/config/edit"
+	"mcptrim/scopes"
+)
+
+// serverName is an item of deniedMcpServers.
+type serverName struct {
+	Name string `json:"serverName"`
+}
+
+// Edits answers with deny rules. Those of all files add up, so nothing here switches a tool back on.
+func (v *view) Edits(want *config.Want) config.Edits {
+	var edits config.Edits
+	file, whyNot := v.settingsFor(want)
+	if want.Search && file != nil {
+		v.switchSearchOn(&edits, file)
+	}
+	for i := range want.Changes {
+		change := &want.Changes[i]
+		s := v.server(change.Entry)
+		switch {
+		case len(change.Preload)+len(change.Defer) > 0:
+			v.changeLoading(&edits, want, change)
+		case want.Agent != "":
+			v.changeAgent(&edits, want, change)
+		case change.Stop && v.stopsByToggle(want, change, file):
+			edits.Add(v.disabled.Add(append(v.twins(s.Entry), s.Name)...)...)
+		case file == nil:
+			edits.Refuse(s.Entry, whyNot)
+		case change.Stop:
+			edits.Add(denyServers(file, append([]string{s.Name}, v.twins(s.Entry)...))...)
+		default:
+			edits.Add(file.List(want.Scope, "permissions", "deny").Add(s.wireNames(change.Off)...)...)
+			refuseRest(&edits, want, change, v.at.Dir)
+		}
+	}
+	return edits
+}
+
+// refuseRest says why deny rules leave part of a change undone.
+func refuseRest(edits *config.Edits, want *config.Want, change *config.Change, launch string) {
+	switch {
+	case change.Start || change.Later || len(change.On) > 0:
+		edits.Refuse(change.Entry, "Claude Code's deny lists add up, so nothing undoes a wider off; switch it off only where it is not needed")
+	case change.Only:
+		edits.Refuse(change.Entry, "Claude Code has no allow list, so tools that the server adds later are sent until the next apply")
+	case want.Scope == scopes.Folder && launch != want.Dir:
+		edits.Refuse(change.Entry, "Claude Code reads a folder's settings only when launched in that very folder; a project rule reaches all of them")
+	}
+}
+
+func (s *server) wireNames(tools []string) []string {
+	names := make([]string, len(tools))
+	for i, tool := range tools {
+		names[i] = s.wireName(tool)
+	}
+	return names
+}
+
+func denyServers(file *config.File, names []string) []config.Mark {
+	var marks []config.Mark
+	for _, name := range names {
+		if !slices.ContainsFunc(file.Get(deniedServers).Items(), func(item *edit.Node) bool { return item.Get("serverName").Str() == name }) {
+			marks = append(marks, file.Add(edit.Key{deniedServers}, serverName{name}))
+		}
+	}
+	return marks
+}
+
+// settingsFor returns the settings file of a want's layer, or why there is none.
+func (v *view) settingsFor(want *config.Want) (*config.File, string) {
+	var path string
+	switch {
+	case want.Scope == scopes.Global:
+		return v.userSettings(), ""
+	case want.Shared:
+		path = settingsPath(want.Dir, sharedSettings)
+		if v.files.Real(path) == v.files.Real(v.userSettings().Path) {
+			return nil, "this folder's settings.json is your own, which holds everywhere; use --personal"
+		}
+	case want.Scope == scopes.Project:
+		path = settingsPath(v.at.Project, localSettings)
+	case want.Dir == v.at.Project && len(v.at.Checkouts()) > 1:
+		return nil, "this folder's settings also reach the other worktrees; use a project rule"
+	default:
+		path = settingsPath(want.Dir, localSettings)
+	}
+	if !want.Shared && v.files.Committed(v.at, path) {
+		return nil, "the repository tracks .claude/" + localSettings + "; untrack it, or use --shared"
+	}
+	return v.files.Load(path), ""
+}
+
+// stopsByToggle reports whether a server is better stopped the way /mcp does it, in the state file: when no settings
+// file can take the mark, or an agent must get the server back and only that list lets it.
+func (v *view) stopsByToggle(want *config.Want, change *config.Change, settings *config.File) bool {
+	if want.Scope != scopes.Project || want.Shared {
+		return false
+	}
+	return settings == nil || slices.ContainsFunc(change.ExceptFor, func(name string) bool {
+		a := v.agents[name]
+		return a != nil && !v.canCopyInto(a, v.server(change.Entry))
+	})
+}
+
+// changeAgent edits an agent's own file.
+func (v *view) changeAgent(edits *config.Edits, want *config.Want, change *config.Change) {
+	a, s := v.agents[want.Agent], v.server(change.Entry)
+	if whyNot := v.agentFileFault(a, want); whyNot != "" {
+		edits.Refuse(s.Entry, whyNot)
+		return
+	}
+	switch {
+	case change.Stop && s.ownsRule() && !v.ruleHitsAnother(s):
+		edits.Add(a.deny.Add(s.serverRule())...)
+	case change.Stop:
+		edits.Add(a.deny.Add(s.wireNames(want.Known(s.Entry))...)...)
+		edits.Refuse(s.Entry, "a rule for the whole server would hit another with a like name, so tools that it adds later are sent until the next apply")
+	case change.Start && v.disabled.Has(s.Name) && !v.blocked(s).Off:
+		edits.Add(a.file.List(scopes.Agent, "mcpServers").Add(s.Name)...)
+		edits.Note(fmt.Sprintf("Claude Code gives %s to %s as a subagent, but not under --agent %[2]s", s.Name, a.Name))
+	case change.Start:
+		edits.Refuse(s.Entry, "Claude Code lets no agent have a server that is denied; switch it off for the project and not more widely, or define it in the agent's mcpServers")
+	default:
+		edits.Add(a.deny.Add(s.wireNames(change.Off)...)...)
+		refuseRest(edits, want, change, want.Dir)
+	}
+}
+
+// agentFileFault says why an agent's file cannot take a want's marks, or "".
+func (v *view) agentFileFault(a *agent, want *config.Want) string {
+	switch {
+	case a == nil:
+		return fmt.Sprintf("no file defines the agent %s; make one of that name in .claude/agents", want.Agent)
+	case a.fromPlugin:
+		return fmt.Sprintf("the agent %s is a plugin's; copy %s to .claude/agents", a.Name, filepath.Base(a.File))
+	case !want.AgentFile:
+		return fmt.Sprintf("the file of the agent %s holds wherever it runs; set the rule for that agent everywhere, or give the project its own copy", a.Name)
+	case want.Shared && !a.InProject:
+		return fmt.Sprintf("the agent %s is not the project's; use --personal", a.Name)
+	case !want.Shared && v.files.Committed(v.at, a.File):
+		return fmt.Sprintf("the repository tracks the file of the agent %s; use --shared", a.Name)
+	}
+	return ""
+}
+
+// ruleHitsAnother reports whether mcp__SERVER would cover a second server here.
+func (v *view) ruleHitsAnother(s *server) bool {
+	return slices.ContainsFunc(v.setup.Servers, func(other *config.Entry) bool {
+		return other.Name != s.Name && v.server(other).serverRule() == s.serverRule()
+	})
+}

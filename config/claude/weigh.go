@@ -1,0 +1,186 @@
+package claude
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"mcptrim/config"
+	"mcptrim/mcpprobe"
+)
+
+// What Claude Code's requests spend around the servers' own text, in bytes of JSON.
+const (
+	definitionFrame = len(`{"name":"","description":,"input_schema":},`)
+	deferredFlag    = len(`,"defer_loading":true`)
+	lineBreak       = len(`\n`)
+
+	instructionsHeading = 127
+	// Three built-in tools come with the first server that has resources.
+	resourceTools     = 2100
+	resourceToolNames = 68
+	// In auto permission mode the prompt quotes the deny rules.
+	rulesHeading = 824
+	ruleFrame    = 4
+)
+
+// Limits on text, in UTF-16 units.
+const (
+	upFrontLimit = 4096
+	loadedLimit  = 16384
+	cutMark      = "… [truncated]"
+)
+
+// charactersPerToken is the rate at which Claude Code measures definitions against the threshold of tool search.
+const charactersPerToken = 2.5
+
+// size is what one tool weighs in each of the ways it can be sent.
+type size struct {
+	name            string
+	upFront, loaded int
+	preloaded       bool
+}
+
+// Weigh adds up definitions, deferred names, instructions and the rules that the prompt quotes.
+func (v *view) Weigh(agent string, offers []config.Offer) config.Load {
+	load := config.Load{Servers: make([]config.ServerLoad, len(offers)), SharedBytes: v.ruleBytes()}
+	deferring := v.defers(agent, offers, &load)
+	var instructed, resources bool
+	// Of tools whose names mangle alike, only the first is sent.
+	sent := map[string]bool{}
+	for i, offer := range offers {
+		server := &load.Servers[i]
+		server.Tools = make([]config.Sent, len(offer.Tools))
+		for j, tool := range offer.Tools {
+			switch size := v.sizes.Get(offer.Entry, tool, v.measure); {
+			case sent[size.name]:
+			case deferring && !size.preloaded:
+				sent[size.name], server.Tools[j] = true, config.Sent{EveryRequest: len(size.name) + lineBreak, OnDemand: size.loaded}
+			default:
+				sent[size.name], server.Tools[j] = true, config.Sent{EveryRequest: size.upFront}
+			}
+		}
+		if offer.Catalog == nil {
+			continue
+		}
+		resources = resources || offer.Catalog.HasResources
+		if text := offer.Catalog.Instructions; text != "" {
+			instructed = true
+			server.OverheadBytes = mcpprobe.QuotedLen("\n\n## "+offer.Entry.Name+"\n"+cut(text, v.textLimit())) - len(`""`)
+		}
+	}
+	if instructed {
+		load.SharedBytes += instructionsHeading
+	}
+	if resources && deferring {
+		load.SharedBytes += resourceToolNames
+	} else if resources {
+		load.SharedBytes += resourceTools
+	}
+	return load
+}
+
+// defers reports whether tool search is at work for these offers, and notes a threshold that decides it.
+func (v *view) defers(agentName string, offers []config.Offer, load *config.Load) bool {
+	search := v.search()
+	if a := v.agents[agentName]; search.off() || a != nil && (a.deny.Has("ToolSearch") || a.restricted() && !a.allow.Has("ToolSearch")) {
+		return false
+	}
+	if search.thresholdPercent == 0 {
+		return true
+	}
+	total := 0
+	for _, offer := range offers {
+		for _, tool := range offer.Tools {
+			if size := v.sizes.Get(offer.Entry, tool, v.measure); !size.preloaded {
+				total += size.upFront - definitionFrame
+			}
+		}
+	}
+	threshold := int(windowTokens * charactersPerToken * float64(search.thresholdPercent) / 100)
+	load.Notes = append(load.Notes, fmt.Sprintf(
+		"With %s on auto, Claude Code sends every tool up front while their definitions are under about %d kB, so fewer tools can cost more",
+		searchVariable, threshold/1000))
+	return total >= threshold
+}
+
+func (v *view) measure(entry *config.Entry, tool *mcpprobe.Tool) size {
+	name := v.server(entry).wireName(tool.Name)
+	schemaBytes, constraint := flatten(tool.InputSchema)
+	fixed := definitionFrame + len(name) + schemaBytes
+	description := constraint + sanitise(tool.Description)
+	return size{
+		name:      name,
+		upFront:   fixed + mcpprobe.QuotedLen(cut(description, v.textLimit())),
+		loaded:    fixed + mcpprobe.QuotedLen(cut(description, max(v.textLimit(), loadedLimit))) + deferredFlag,
+		preloaded: v.Loading(entry, tool).UpFront,
+	}
+}
+
+func (v *view) readTextLimit() int {
+	if limit, err := strconv.Atoi(v.variable("CLAUDE_CODE_MAX_MCP_DESCRIPTION_LENGTH").value); err == nil && limit > 0 {
+		return limit
+	}
+	return upFrontLimit
+}
+
+// ruleBytes is what the rules on MCP tools add to the prompt.
+func (v *view) ruleBytes() int {
+	total := 0
+	for _, a := range v.agents {
+		// The list of agents quotes what each is denied.
+		for _, rule := range a.deny.Names() {
+			if strings.HasPrefix(rule, toolPrefix) && !a.restricted() {
+				total += len(rule) + len(", ")
+			}
+		}
+	}
+	if mode, _ := v.setting("permissions", "defaultMode"); mode.Node.Str() != "auto" {
+		return total
+	}
+	var ours, others bool
+	for _, l := range v.layers {
+		for _, rule := range l.deny.Names() {
+			if strings.HasPrefix(rule, toolPrefix) {
+				ours, total = true, total+len(rule)+ruleFrame
+			} else {
+				others = true
+			}
+		}
+	}
+	if ours && !others {
+		total += rulesHeading
+	}
+	return total
+}
+
+// sanitise normalises text and drops invisible characters, as Claude Code does with what a server lists.
+func sanitise(text string) string {
+	if utf8.RuneCountInString(text) == len(text) {
+		return text
+	}
+	return strings.Map(func(r rune) rune {
+		if unicode.In(r, unicode.Cf, unicode.Co) {
+			return -1
+		}
+		return r
+	}, norm.NFKC.String(text))
+}
+
+// cut shortens text to a number of UTF-16 units.
+func cut(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	for i, r := range text {
+		if limit -= utf16.RuneLen(r); limit < 0 {
+			return text[:i] + cutMark
+		}
+	}
+	return text
+}
