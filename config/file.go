@@ -6,6 +6,7 @@ import (
 	"io/fs"
 
 	"mcptrim/config/edit"
+	"mcptrim/internal/host"
 )
 
 // File is one file of a snapshot. One that is missing or broken reads as empty.
@@ -98,3 +99,14 @@ func (r Ref) Child(key ...string) Ref { return Ref{r.File, r.Key.Child(key...), 
 
 // Name is the last part of the key.
 func (r Ref) Name() string { return r.Key[len(r.Key)-1] }
+
+// Cite names the file and line, or "" for an empty reference.
+func (r Ref) Cite(h host.Host) string {
+	switch {
+	case r.File == nil:
+		return ""
+	case r.Node.Line() == 0:
+		return h.Tilde(r.File.Path)
+	}
+	return fmt.Sprintf("%s:%d", h.Tilde(r.File.Path), r.Node.Line())
+}

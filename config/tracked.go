@@ -9,13 +9,12 @@ import (
 )
 
 // Committed reports whether a file of the project is one that teammates get: git tracks it, or it holds shared rules.
-// A home that is itself a repository does not count, since what it tracks is the user's own.
 func (f *Files) Committed(at Place, path string) bool {
 	found := f.disk.resolve(path)
 	if f.shared[found.real] {
 		return true
 	}
-	if at.Checkout == "" || !found.exists || host.Within(at.Checkout, f.Host.Home) {
+	if at.Checkout == "" || !found.exists || !f.InProject(at, path) {
 		return false
 	}
 	for _, top := range []string{at.Checkout, at.Project} {
@@ -25,6 +24,13 @@ func (f *Files) Committed(at Place, path string) bool {
 		}
 	}
 	return false
+}
+
+// InProject reports whether a path, as the CLI names it, is one of a project's files. The user's own files are not,
+// even where the home is itself a repository, or where they link into one that holds dotfiles.
+func (f *Files) InProject(at Place, path string) bool {
+	in := func(top string) bool { return host.Within(top, path) && !host.Within(top, f.Host.Home) }
+	return in(at.Top()) || in(at.Project)
 }
 
 type trackedFiles struct {

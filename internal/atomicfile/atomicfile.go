@@ -47,17 +47,26 @@ func TempName(target string) string {
 	return filepath.Join(filepath.Dir(target), ".mcptrim-"+rand.Text()[:12]+".tmp")
 }
 
+// Writable refuses a file that is marked read-only, which a rename would replace all the same.
+func Writable(target string) error {
+	if info, err := os.Stat(target); err == nil && info.Mode().Perm()&0o200 == 0 {
+		return fmt.Errorf("%s is read-only; make it writable and try again", target)
+	}
+	return nil
+}
+
 // Stage writes data to temp, ready to be renamed over target: synced, with target's mode and owner if it exists.
 func Stage(temp, target string, data []byte, mode fs.FileMode) error {
 	// A folder made for a private file is private too.
 	if err := os.MkdirAll(filepath.Dir(target), mode|mode&0o444>>2); err != nil {
 		return err
 	}
+	if err := Writable(target); err != nil {
+		return err
+	}
 	old, statErr := os.Stat(target)
 	if statErr == nil {
-		if mode = old.Mode().Perm(); mode&0o200 == 0 {
-			return fmt.Errorf("%s is read-only; make it writable and try again", target)
-		}
+		mode = old.Mode().Perm()
 	}
 	file, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {

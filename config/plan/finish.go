@@ -1,0 +1,257 @@
+package plan
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+
+	"mcptrim/config"
+	"mcptrim/config/commit"
+	"mcptrim/config/edit"
+	"mcptrim/config/ledger"
+	"mcptrim/internal/atomicfile"
+	"mcptrim/internal/host"
+)
+
+// finish turns the drafts into edits of the files as they stand.
+func (p *planner) finish() (*Result, error) {
+	// Marks that are already in place stay where they are, unless their order has come to mean something else.
+	result, err := p.realize(false)
+	if err != nil {
+		return nil, err
+	}
+	var misses int
+	if result.Gaps, misses = p.check(result.Files); misses > 0 && p.differsFromDrafts(result.Files) {
+		rebuilt, err := p.realize(true)
+		if err != nil {
+			return nil, err
+		}
+		if gaps, fewer := p.check(rebuilt.Files); fewer < misses {
+			result = rebuilt
+			result.Gaps = gaps
+		}
+	}
+	result.Notes = p.newNotes(result)
+	for _, c := range p.passes {
+		for _, problem := range c.problems {
+			if !slices.Contains(result.Problems, problem) {
+				result.Problems = append(result.Problems, problem)
+			}
+		}
+	}
+	p.remember(result.Ledger)
+	return result, result.editExcludes(p.owned)
+}
+
+func (p *planner) differsFromDrafts(files *config.Files) bool {
+	for real := range p.work.drafts {
+		if !bytes.Equal(text(files.Load(real).Doc), text(p.work.files.Load(real).Doc)) {
+			return true
+		}
+	}
+	return false
+}
+
+// text returns a document's bytes, which are nil only for a missing file.
+func text(doc *edit.Doc) []byte {
+	if doc == nil {
+		return nil
+	}
+	if data := doc.Bytes(); data != nil {
+		return data
+	}
+	return []byte{}
+}
+
+func (p *planner) realize(rebuild bool) (*Result, error) {
+	result := &Result{Ledger: p.owned.Clone(), Files: p.Files.Overlay()}
+	reals := slices.Concat(slices.Collect(maps.Keys(p.owned.Files)), slices.Collect(maps.Keys(p.work.drafts)))
+	for _, real := range slices.Compact(slices.Sorted(slices.Values(reals))) {
+		d, drafted := p.work.drafts[real]
+		file, old := p.Files.Load(real), p.record(real, real)
+		if drafted {
+			old.Path, old.Seed = d.record.Path, d.record.Seed
+		}
+		marks := p.marksToHold(old, d.marks)
+		if file.Err != nil {
+			continue
+		}
+		doc, from := file.Doc, old
+		if rest := p.stripped[real]; rebuild && rest != nil && !slices.ContainsFunc(marks, func(m ledger.Mark) bool { return !m.Known() }) {
+			doc, from = p.base.Load(real).Doc, *rest
+		}
+		if file.Doc == nil && !slices.ContainsFunc(d.marks, p.mayChange) {
+			// A file of another project may only be out of sight, as on a drive that is not mounted.
+			if !slices.ContainsFunc(old.Marks, p.mayChange) {
+				continue
+			}
+			marks = nil
+		}
+		doc, record, err := ledger.Reconcile(doc, from, marks)
+		if err != nil {
+			return nil, editError(old.Path, err)
+		}
+		if slices.ContainsFunc(record.Marks, func(m ledger.Mark) bool { return m.Shared }) {
+			record.Exclude = nil
+		} else if file.Doc == nil || old.Made && slices.ContainsFunc(old.Marks, func(m ledger.Mark) bool { return m.Shared }) && !p.tracked(real) {
+			record.Exclude = d.exclude
+		}
+		result.put(file, old.Present(file.Doc), doc, record, p.Adapters)
+	}
+	return result, nil
+}
+
+func (p *planner) tracked(real string) bool { return p.Files.Committed(p.Place, real) }
+
+// marksToHold is the drafted marks that this plan may make, and the old ones that it may not touch.
+func (p *planner) marksToHold(old ledger.Record, drafted []ledger.Mark) []ledger.Mark {
+	held := map[string]bool{}
+	var marks []ledger.Mark
+	for _, mark := range old.Marks {
+		if held[mark.ID()] = true; !p.mayChange(mark) {
+			marks = append(marks, mark)
+		}
+	}
+	for _, mark := range drafted {
+		// Any project's need keeps or brings a gate in the user's own files, since native offs may have given way to it.
+		if p.mayChange(mark) || held[mark.ID()] || mark.Kind == config.GateMark {
+			marks = append(marks, mark)
+		}
+	}
+	return ledger.Normalize(marks)
+}
+
+// mayChange reports whether a mark is this plan's to add or remove.
+func (p *planner) mayChange(mark ledger.Mark) bool {
+	for _, c := range p.passes {
+		if c.traits.Name == mark.CLI && (c.frozen[""] || c.frozen[mark.Project] || len(c.frozen) > 0 && mark.Kind == config.GateMark && !p.drafts(mark)) {
+			return false
+		}
+	}
+	if mark.Project == "" || mark.Project == p.Place.Project {
+		return true
+	}
+	planned := slices.ContainsFunc(p.sites, func(s *site) bool { return s.project() == mark.Project })
+	if !planned && p.Files.Exists(mark.Project) && slices.Contains(p.Ledger.Places, mark.Project) {
+		// Its shared policy could not be read.
+		return false
+	}
+	return p.Reach == Everywhere || p.Reach == Personal && !mark.Shared
+}
+
+// drafts reports whether some mark for the same entry was drafted.
+func (p *planner) drafts(mark ledger.Mark) bool {
+	for _, d := range p.work.drafts {
+		if slices.ContainsFunc(d.marks, func(m ledger.Mark) bool {
+			return m.CLI == mark.CLI && m.Kind == mark.Kind && slices.Equal(m.Key, mark.Key)
+		}) {
+			return true
+		}
+	}
+	return false
+}
+
+// put records a file's new text and marks.
+func (r *Result) put(file *config.File, was *ledger.Record, doc *edit.Doc, now *ledger.Record, adapters []config.Adapter) {
+	r.Ledger.Put(file.Real, now)
+	change := commit.Change{Path: now.Path, Real: file.Real, Before: text(file.Doc), After: text(doc), Mode: 0o644}
+	if doc == file.Doc || !change.Changes() {
+		return
+	}
+	r.Files.Put(file.Real, doc)
+	change.LockDir = LockDir(r.Files.Host, adapters, file.Real)
+	if change.LockDir != "" || slices.ContainsFunc(now.Marks, func(m ledger.Mark) bool { return m.Private }) {
+		change.Mode = 0o600
+	}
+	r.Edits = append(r.Edits, Edit{Change: change, Was: was, Now: now.Present(doc), Secret: true})
+}
+
+// LockDir returns the lock that some CLI takes on a file, or "".
+func LockDir(h host.Host, adapters []config.Adapter, real string) string {
+	for _, adapter := range adapters {
+		if locker, ok := adapter.(config.Locker); ok {
+			if dir := locker.LockDir(h, real); dir != "" {
+				return dir
+			}
+		}
+	}
+	return ""
+}
+
+// newNotes returns the notes of marks that the plan adds.
+func (p *planner) newNotes(result *Result) []string {
+	added := map[string]bool{}
+	var notes []string
+	for _, e := range result.Edits {
+		for _, mark := range without(e.Now, e.Was) {
+			added[e.Real+mark.ID()] = true
+		}
+		if e.Real != e.Path && p.Place.Checkout != p.Place.Project && host.Within(p.Place.Checkout, e.Path) && !host.Within(p.Place.Checkout, e.Real) {
+			notes = append(notes, fmt.Sprintf("%s is a link, so this edit reaches every checkout that shares %s.", p.Files.Host.Tilde(e.Path), p.Files.Host.Tilde(e.Real)))
+		}
+	}
+	for _, n := range p.work.notes {
+		isNew := slices.ContainsFunc(n.marks, func(m config.Mark) bool {
+			mark := ledger.NewMark(m, ledger.Owner{})
+			return added[p.Files.Real(m.File)+mark.ID()]
+		})
+		if (isNew || len(n.marks) == 0 && p.reaches(n.site)) && !slices.Contains(notes, n.text) {
+			notes = append(notes, n.text)
+		}
+	}
+	return notes
+}
+
+// remember notes in the ledger what later plans need to know.
+func (p *planner) remember(l *ledger.Ledger) {
+	l.Places, l.SharedRules = nil, nil
+	for _, record := range l.Files {
+		for _, mark := range record.Marks {
+			if mark.Project != "" && !slices.Contains(l.Places, mark.Project) {
+				l.Places = append(l.Places, mark.Project)
+			}
+		}
+	}
+	for _, c := range p.passes {
+		for _, at := range c.launches {
+			if at.needed && at.dir != "" {
+				l.Places = append(l.Places, at.dir)
+			}
+		}
+	}
+	for _, s := range p.sites {
+		for _, rule := range s.rules {
+			if rule.Shared && (s.project() == p.Place.Project || slices.Contains(p.Ledger.SharedRules, ruleID(&rule))) {
+				l.SharedRules = append(l.SharedRules, ruleID(&rule))
+			}
+		}
+	}
+	l.Places = slices.Compact(slices.Sorted(slices.Values(l.Places)))
+	l.SharedRules = slices.Compact(slices.Sorted(slices.Values(l.SharedRules)))
+}
+
+// editExcludes brings each repository's info/exclude from the lines of an old ledger to those of the result's.
+func (r *Result) editExcludes(old *ledger.Ledger) error {
+	was, now := old.Excludes(), r.Ledger.Excludes()
+	files := slices.Concat(slices.Collect(maps.Keys(was)), slices.Collect(maps.Keys(now)))
+	for _, path := range slices.Compact(slices.Sorted(slices.Values(files))) {
+		if slices.Equal(was[path], now[path]) {
+			continue
+		}
+		before, err := atomicfile.Read(path)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		change := commit.Change{Path: path, Real: r.Files.Real(path), Before: before, Mode: 0o644}
+		if after := ledger.ReconcileExcludes(string(before), was[path], now[path]); after != "" {
+			change.After = []byte(after)
+		}
+		if change.Changes() && (len(before) > 0 || change.After != nil) {
+			r.Edits = append(r.Edits, Edit{Change: change})
+		}
+	}
+	return nil
+}
