@@ -119,14 +119,17 @@ func isItem(line string) bool {
 		afterNumber != marker && (afterNumber == "." || afterNumber == ")"))
 }
 
-// isLabel reports a heading, a tag, or a word or two that only announce what follows.
+// isLabel reports a heading, a tag, or a word or two that only announce what follows: "Usage:", "🎯 Purpose".
 func isLabel(s string) bool {
-	if strings.Contains(s, "\n") {
+	if strings.Contains(s, "\n") || isItem(s) {
 		return false
 	}
-	spaces := strings.Count(s, " ")
-	return s[0] == '#' || spaces == 0 && s[0] == '<' && s[len(s)-1] == '>' ||
-		spaces < 2 && strings.HasSuffix(strings.TrimRight(s, "*_"), ":")
+	if s[0] == '#' {
+		return true
+	}
+	bare := strings.TrimRight(s, "*_")
+	last, _ := utf8.DecodeLastRuneInString(bare)
+	return strings.Count(s, " ") < 2 && (last == ':' || last == '>' || unicode.IsLetter(last))
 }
 
 // asideReach is how far a closing bracket or backtick is looked for, so that a stray opening one hides no full stop.

@@ -19,6 +19,7 @@ func TestSplitFindsSentences(t *testing.T) {
 		"Fetch a user\n¦Error codes:\n400: bad",
 		"No full stop\r\n\r\n¦Next paragraph",
 		"# Search\n\nFinds things. ¦Fast.",
+		"🎯 Purpose\n  1. Finds things.\n\n¦📦 Returns\n  1. A list.",
 		"It takes these steps:\n¦1. Open it\n¦2. Close it",
 		"Run it so.\n¦```sh\na. B\n\nc\n```\n¦After.",
 		"列出文件。¦很快。",
