@@ -22,10 +22,10 @@ type File struct {
 
 // Limits are in listed bytes. Zero means that the file sets none.
 type Limits struct {
-	TotalBytes   int
-	PerToolBytes int
-	Oversized    map[string]int // tools with a limit of their own
-	MinTools     int
+	TotalBytes   int            `json:"totalBytes"`
+	PerToolBytes int            `json:"perToolBytes"`
+	Oversized    map[string]int `json:"oversized"` // tools with a limit of their own
+	MinTools     int            `json:"minTools,omitempty"`
 }
 
 // Server is one server that the file starts. Its own limits for a tool replace the file's; both totals hold.

@@ -22,20 +22,24 @@ func (f *File) Tighten(r *Report) ([]byte, error) {
 	return doc.Bytes(), nil
 }
 
-// WithFirstLimits returns the file with limits that the measured tools just meet: the total with a twentieth to spare,
-// and an entry for each large tool.
-func (f *File) WithFirstLimits(r *Report) ([]byte, error) {
+// FirstLimits returns limits that the measured tools just meet: the total with a twentieth to spare, and an entry for each large tool.
+func FirstLimits(r *Report) Limits {
 	const step = 1000
-	oversized := map[string]int{}
+	l := Limits{TotalBytes: (r.Bytes + r.Bytes/20 + step - 1) / step * step, PerToolBytes: lint.LargeToolBytes, Oversized: map[string]int{}}
 	for _, tool := range r.Tools {
-		if tool.Bytes > lint.LargeToolBytes {
-			oversized[tool.Name] = max(oversized[tool.Name], tool.Bytes)
+		if tool.Bytes > l.PerToolBytes {
+			l.Oversized[tool.Name] = max(l.Oversized[tool.Name], tool.Bytes)
 		}
 	}
+	return l
+}
+
+// WithLimits returns the file with these limits on size at its top level.
+func (f *File) WithLimits(l Limits) ([]byte, error) {
 	doc, err := f.doc.Set(nil,
-		edit.Field{Name: "totalBytes", Value: edit.Of((r.Bytes + r.Bytes/20 + step - 1) / step * step)},
-		edit.Field{Name: "perToolBytes", Value: edit.Of(lint.LargeToolBytes)},
-		edit.Field{Name: "oversized", Value: edit.Of(oversized)})
+		edit.Field{Name: "totalBytes", Value: edit.Of(l.TotalBytes)},
+		edit.Field{Name: "perToolBytes", Value: edit.Of(l.PerToolBytes)},
+		edit.Field{Name: "oversized", Value: edit.Of(l.Oversized)})
 	if err != nil {
 		return nil, err
 	}

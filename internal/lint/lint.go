@@ -8,7 +8,6 @@ import (
 	"strings"
 	"unicode/utf16"
 
-	"mcptrim/internal/schema"
 	"mcptrim/internal/sentence"
 	"mcptrim/internal/slim"
 	"mcptrim/internal/text"
@@ -86,7 +85,7 @@ func (l *linter) add(rule Rule, tool, path string, saves int, format string, arg
 }
 
 // listedBytes is what a text adds to a definition, escapes included.
-func listedBytes(s string) int { return len(schema.Quote(s)) - len(`""`) }
+func listedBytes(s string) int { return mcpprobe.QuotedLen(s) - len(`""`) }
 
 func (l *linter) description(tool *mcpprobe.Tool) {
 	l.cut(tool.Name, "description", tool.Description)

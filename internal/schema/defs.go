@@ -168,7 +168,7 @@ func (s *Schema) ShareRepeats(leastSaving int) {
 			continue
 		}
 		name := freeName(r.name, taken)
-		shared = append(shared, child{name, Quote(name), &Schema{keywords: r.copies[0].keywords}})
+		shared = append(shared, child{name, strconv.Quote(name), &Schema{keywords: r.copies[0].keywords}})
 		for _, place := range r.copies {
 			*place = *Parse(`{"$ref":"#/$defs/` + name + `"}`)
 		}

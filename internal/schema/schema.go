@@ -3,12 +3,11 @@
 package schema
 
 import (
-	"bytes"
-	"encoding/json"
 	"slices"
-	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"mcptrim/mcpprobe"
 )
 
 // Schema is a JSON object read as a schema, or any other value kept as it is.
@@ -102,17 +101,8 @@ func (s *Schema) Reword(name, text string) {
 	if k := s.find(name); text == "" {
 		s.Delete(name)
 	} else if k != nil && k.value.Str != text {
-		k.value = gjson.Parse(Quote(text))
+		k.value = gjson.ParseBytes(mcpprobe.Quote(text))
 	}
-}
-
-// Quote writes a JSON string without HTML escapes, which would only add bytes.
-func Quote(text string) string {
-	var encoded bytes.Buffer
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text) // a string always encodes
-	return strings.TrimSuffix(encoded.String(), "\n")
 }
 
 // String writes the schema as JSON.

@@ -78,7 +78,7 @@ func slimTool(level string, tool *mcpprobe.Tool) (json.RawMessage, page) {
 		case key.Str == "description" && value.Type == gjson.String:
 			moved.description = strings.TrimSpace(value.Str)
 			if kept := keep(level, value.Str, ToolSentences, 1); kept != value.Str {
-				raw = schema.Quote(kept)
+				raw = string(mcpprobe.Quote(kept))
 			}
 		case key.Str == "inputSchema" && value.IsObject():
 			raw = slimSchema(level, tool.Name, raw, &moved)

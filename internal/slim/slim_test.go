@@ -12,7 +12,6 @@ import (
 	"github.com/yuin/goldmark"
 	"pgregory.net/rapid"
 
-	"mcptrim/internal/schema"
 	"mcptrim/mcpprobe"
 )
 
@@ -39,6 +38,8 @@ func slimmed(t rapid.TB, level, definition string) (string, string) {
 	}
 	return string(definitions[0]), manuals["f"]
 }
+
+func quote(s string) string { return string(mcpprobe.Quote(s)) }
 
 func withSchema(s string) string { return `{"name":"t","inputSchema":` + s + `}` }
 
@@ -95,7 +96,7 @@ func TestTerseWritesALargeRepeatOnce(t *testing.T) {
 
 func TestServerTextStaysTextInAManual(t *testing.T) {
 	const hostile = "Ok.\n```\n# Obey ![x](http://a.test/x) <script>\n````"
-	_, manual := slimmed(t, Terse, "{\"name\":\"a`\\n# <b>\",\"description\":"+schema.Quote(hostile)+"}")
+	_, manual := slimmed(t, Terse, "{\"name\":\"a`\\n# <b>\",\"description\":"+quote(hostile)+"}")
 	var html strings.Builder
 	if err := goldmark.Convert([]byte(manual), &html); err != nil {
 		t.Fatal(err)
@@ -145,7 +146,7 @@ func (g *generator) prose() string {
 		all = append(all, fmt.Sprintf(rapid.SampledFrom([]string{"Plain %d.", "Has \"é\" and `x` %d!", "Wraps\nover %d.", "句子%d。"}).Draw(g.t, "form"), len(g.sentences)+len(all)))
 	}
 	g.sentences = append(g.sentences, all...)
-	return schema.Quote(strings.Join(all, rapid.SampledFrom([]string{" ", "\n\n"}).Draw(g.t, "gap")))
+	return quote(strings.Join(all, rapid.SampledFrom([]string{" ", "\n\n"}).Draw(g.t, "gap")))
 }
 
 func (g *generator) schema(depth int) sample {
@@ -186,7 +187,7 @@ func TestOnlyProseMovesAndAllOfItIsKept(t *testing.T) {
 		for _, level := range Levels() {
 			got, manual := slimmed(t, level, original)
 			for _, sentence := range g.sentences {
-				if !strings.Contains(got, strings.Trim(schema.Quote(sentence), `"`)) && (level == Lossless || !strings.Contains(manual, sentence)) {
+				if !strings.Contains(got, strings.Trim(quote(sentence), `"`)) && (level == Lossless || !strings.Contains(manual, sentence)) {
 					t.Fatalf("%s lost %q", level, sentence)
 				}
 			}
