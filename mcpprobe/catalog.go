@@ -2,7 +2,9 @@
 package mcpprobe
 
 import (
+	"cmp"
 	"encoding/json"
+	"slices"
 	"time"
 )
 
@@ -51,4 +53,36 @@ func (c *Catalog) Tokens() int {
 		total += c.Tools[i].Tokens
 	}
 	return total
+}
+
+// FamilyWeight is the weight of one family's tools together.
+type FamilyWeight struct {
+	Name                 string
+	Tools, Bytes, Tokens int
+}
+
+// FamilyWeights returns the families, heaviest first.
+func (c *Catalog) FamilyWeights() []FamilyWeight {
+	var families []FamilyWeight
+	places := map[string]int{}
+	for i := range c.Tools {
+		tool := &c.Tools[i]
+		if _, known := places[tool.Family]; !known {
+			places[tool.Family] = len(families)
+			families = append(families, FamilyWeight{Name: tool.Family})
+		}
+		family := &families[places[tool.Family]]
+		family.Tools++
+		family.Bytes += tool.Bytes()
+		family.Tokens += tool.Tokens
+	}
+	slices.SortFunc(families, func(a, b FamilyWeight) int { return cmp.Or(b.Tokens-a.Tokens, cmp.Compare(a.Name, b.Name)) })
+	return families
+}
+
+// Heaviest returns at most the given number of tools, those with the most tokens first.
+func (c *Catalog) Heaviest(most int) []Tool {
+	tools := slices.Clone(c.Tools)
+	slices.SortFunc(tools, func(a, b Tool) int { return cmp.Or(b.Tokens-a.Tokens, cmp.Compare(a.Name, b.Name)) })
+	return tools[:min(most, len(tools))]
 }

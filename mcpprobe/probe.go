@@ -16,6 +16,12 @@ import (
 // ErrNeedsLogin is a remote server's refusal of a client that has not signed in.
 var ErrNeedsLogin = errors.New("needs sign-in")
 
+// Challenge is an ErrNeedsLogin with the server's WWW-Authenticate headers, from which a sign-in starts.
+type Challenge struct{ Headers []string }
+
+func (*Challenge) Error() string { return ErrNeedsLogin.Error() }
+func (*Challenge) Unwrap() error { return ErrNeedsLogin }
+
 // Tokens supplies the access tokens of earlier sign-ins.
 type Tokens interface {
 	// Token returns a token for a server's URL other than the refused one, renewing it if need be, or "" if there is none.

@@ -44,8 +44,8 @@ type remote struct {
 	status  int      // of the last request, if it failed
 }
 
-// ParseURL checks the address of a remote server.
-func ParseURL(raw string) (*url.URL, error) {
+// parseURL checks the address of a remote server.
+func parseURL(raw string) (*url.URL, error) {
 	address, err := url.Parse(raw)
 	if err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
 		return nil, fmt.Errorf("%s is not an http or https address", secret.URL(raw))
@@ -54,11 +54,11 @@ func ParseURL(raw string) (*url.URL, error) {
 }
 
 func (p *prober) dial(ctx context.Context, transport Transport, fail context.CancelCauseFunc) (*remote, error) {
-	address, err := ParseURL(p.target.URL)
+	address, err := parseURL(p.target.URL)
 	if err != nil {
 		return nil, err
 	}
-	r := &remote{prober: p, transport: transport, address: address, base: WithHeaders(address, p.target.Headers), ctx: ctx, fail: fail}
+	r := &remote{prober: p, transport: transport, address: address, base: headerTransport{address, p.target.Headers}, ctx: ctx, fail: fail}
 	_, err = r.renewToken("")
 	return r, err
 }
@@ -129,9 +129,9 @@ func (r *remote) RoundTrip(request *http.Request) (*http.Response, error) {
 		r.mu.Lock()
 		r.status = response.StatusCode
 		r.mu.Unlock()
-		if response.StatusCode == http.StatusUnauthorized ||
-			response.StatusCode == http.StatusForbidden && response.Header.Get("WWW-Authenticate") != "" {
-			r.fail(ErrNeedsLogin)
+		challenges := response.Header.Values("WWW-Authenticate")
+		if response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden && len(challenges) > 0 {
+			r.fail(&Challenge{challenges})
 		}
 	}
 	response.Body = &limitedBody{ReadCloser: response.Body, fail: r.fail}
@@ -171,12 +171,8 @@ func (r *remote) explain(err error) error {
 	return err
 }
 
-// WithHeaders returns a transport that adds an entry's headers to the requests for its own server, and to no others:
+// headerTransport adds an entry's headers to the requests for its own server, and to no others:
 // Go would carry a custom header along a redirect to any host.
-func WithHeaders(server *url.URL, headers map[string]string) http.RoundTripper {
-	return headerTransport{server, headers}
-}
-
 type headerTransport struct {
 	server  *url.URL
 	headers map[string]string

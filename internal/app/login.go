@@ -1,0 +1,112 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"mcptrim/internal/proc"
+	"mcptrim/mcpprobe"
+	"mcptrim/mcpprobe/login"
+)
+
+// LoginPrompt is how a sign-in reaches the user. Only Visit must be set.
+type LoginPrompt struct {
+	login.Flow
+	// NoBrowser leaves it to the user to open the address.
+	NoBrowser bool
+}
+
+// LoginResult is the outcome of a sign-in that worked.
+type LoginResult struct {
+	// Needed is false if the server lists its tools to anybody, so that there was nothing to sign in to.
+	Needed bool
+	// File holds the token, or is "" if the keyring does.
+	File    string
+	Catalog *mcpprobe.Catalog
+}
+
+func (a *App) logins() login.Store {
+	return login.Store{Dir: filepath.Join(a.Host.DataDir(), "logins")}
+}
+
+// Login signs in to a remote server, given by name or URL, and lists its tools with the new token.
+func (a *App) Login(ctx context.Context, server string, prompt LoginPrompt) (*LoginResult, error) {
+	target, err := a.remoteTarget(server)
+	if err != nil {
+		return nil, err
+	}
+	result, err := a.signIn(ctx, target, prompt)
+	if err != nil {
+		return nil, fmt.Errorf("sign in to %s: %w", Source{Word: server}, err)
+	}
+	return result, nil
+}
+
+func (a *App) signIn(ctx context.Context, target mcpprobe.Target, prompt LoginPrompt) (*LoginResult, error) {
+	catalog, err := mcpprobe.Probe(ctx, target, mcpprobe.Options{Now: a.Host.Now})
+	challenge, needed := errors.AsType[*mcpprobe.Challenge](err)
+	if !needed {
+		return &LoginResult{Catalog: catalog}, err
+	}
+	flow := prompt.Flow
+	if flow.ClientSecret == "" {
+		flow.ClientSecret = a.Host.Getenv("MCPTRIM_CLIENT_SECRET")
+	}
+	if !prompt.NoBrowser {
+		flow.Visit = func(address string) {
+			prompt.Visit(address)
+			a.openBrowser(address)
+		}
+	}
+	usesKeyring, err := a.logins().SignIn(ctx, target.URL, challenge, flow)
+	if err != nil {
+		return nil, errors.New(target.Secrets().Mask(err.Error()))
+	}
+	result := &LoginResult{Needed: true}
+	if !usesKeyring {
+		result.File = a.logins().Path(target.URL)
+	}
+	if result.Catalog, err = mcpprobe.Probe(ctx, target, a.ProbeOptions()); err != nil {
+		return nil, fmt.Errorf("the token is saved, but listing tools with it failed: %w", err)
+	}
+	return result, nil
+}
+
+// openBrowser does its best, and no more: the user has the address too. The browser is meant to outlive mcptrim.
+func (a *App) openBrowser(address string) {
+	opener := []string{"xdg-open"}
+	switch chosen := strings.Fields(a.Host.Getenv("BROWSER")); {
+	case len(chosen) > 0:
+		opener = chosen
+	case runtime.GOOS == "darwin":
+		opener = []string{"open"}
+	case runtime.GOOS == "windows":
+		opener = []string{"rundll32", "url.dll,FileProtocolHandler"}
+	}
+	if path, err := proc.LookPath(opener[0], a.Host.Dir, a.Host.Env); err == nil {
+		browser := &exec.Cmd{Path: path, Args: append(opener, address), Env: a.Host.Env}
+		go func() { _ = browser.Run() }()
+	}
+}
+
+// Logout forgets the login of a remote server, and reports whether there was one.
+func (a *App) Logout(ctx context.Context, server string) (bool, error) {
+	target, err := a.remoteTarget(server)
+	if err != nil || !a.logins().Has(target.URL) {
+		return false, err
+	}
+	return true, a.logins().Forget(ctx, target.URL)
+}
+
+func (a *App) remoteTarget(server string) (mcpprobe.Target, error) {
+	target, err := a.sourceTarget(Source{Word: server})
+	if err == nil && !target.Remote() {
+		err = &UsageError{Message: server + " runs on this machine, and only a remote server has a sign-in"}
+	}
+	return target, err
+}
