@@ -33,11 +33,12 @@ type Report struct {
 
 // ServerSize is one server's share.
 type ServerSize struct {
-	Name     string `json:"name"`
-	Answered bool   `json:"answered"`
-	Tools    int    `json:"tools"`
-	Bytes    int    `json:"bytes"`
-	Limit    int    `json:"limitBytes"`
+	Name     string   `json:"name"`
+	Answered bool     `json:"answered"`
+	Tools    int      `json:"tools"`
+	Bytes    int      `json:"bytes"`
+	Limit    int      `json:"limitBytes"`
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // ToolSize is one tool beside its limit.
@@ -111,7 +112,7 @@ func (f *File) Check(listings []Listing) *Report {
 func (r *Report) addServer(l Listing) bool {
 	size := ServerSize{Name: l.Server.Name, Answered: l.Err == nil, Limit: l.Server.TotalBytes}
 	if size.Answered {
-		size.Tools, size.Bytes = len(l.Catalog.Tools), l.Catalog.Bytes()
+		size.Tools, size.Bytes, size.Warnings = len(l.Catalog.Tools), l.Catalog.Bytes(), l.Catalog.Warnings
 	}
 	r.Servers, r.Bytes = append(r.Servers, size), r.Bytes+size.Bytes
 	if size.Limit > 0 && size.Bytes > size.Limit {

@@ -22,9 +22,15 @@ func sourceFlags(cmd *cobra.Command) {
 
 // sourceOf reads `-- COMMAND...` or one word (a URL, a file or a server's name), with the sourceFlags if cmd has them.
 func sourceOf(cmd *cobra.Command, args []string) (app.Source, error) {
+	return sourceAfter(cmd, args, 0)
+}
+
+// sourceAfter is sourceOf for a command whose first few words mean something else.
+func sourceAfter(cmd *cobra.Command, args []string, words int) (app.Source, error) {
 	var source app.Source
+	args = args[words:]
 	switch dash := cmd.ArgsLenAtDash(); {
-	case dash == 0 && len(args) > 0:
+	case dash == words && len(args) > 0:
 		source.Command = args
 	case dash < 0 && len(args) == 1:
 		source.Word = args[0]

@@ -1,0 +1,113 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"mcptrim/internal/app"
+	"mcptrim/internal/slim"
+	"mcptrim/internal/text"
+)
+
+type slimOptions struct {
+	level, out, original string
+	checkOnly            bool
+}
+
+func (o slimOptions) check() error {
+	switch {
+	case o.out == "":
+		return errors.New("name the folder for tools.json and the manuals with --out")
+	case o.original != "" && !o.checkOnly:
+		return errors.New("--original goes with --check")
+	}
+	return slim.CheckLevel(o.level)
+}
+
+func (s *session) slimCommand() *cobra.Command {
+	var o slimOptions
+	cmd := &cobra.Command{
+		Use:   "slim --out DIR (URL | SERVER | FILE | -- COMMAND...)",
+		Short: "Move the prose of a server's definitions into manuals",
+		Long: `Write lighter definitions to DIR/tools.json and one manual for each family to DIR/FAMILY.md.
+
+  lossless  drops only what says nothing, such as unused $defs
+  brief     keeps three sentences for a tool and one for a parameter
+  terse     keeps a tool's first sentence and moves all parameter prose
+
+A second pass checks that no tool, parameter, type, constraint, allowed value, default or required field
+is lost, and that each removed sentence stands word for word in a manual. --check runs only that pass,
+on a rewrite of your own: DIR/tools.json and the Markdown files in DIR.`,
+		Example: `  mcptrim slim --level terse --out slimmed -- node server.js
+  mcptrim slim --check --out slimmed before.json
+  mcptrim slim --check --out manuals --original before.json -- node server.js`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			source, err := sourceOf(cmd, args)
+			if err != nil {
+				return err
+			}
+			if err := o.check(); err != nil {
+				return &app.UsageError{Message: err.Error()}
+			}
+			result, err := s.runSlim(cmd, source, o)
+			if err != nil {
+				return err
+			}
+			return s.report(result, len(result.Faults) == 0, func() { s.printSlimmed(result, o.out) })
+		},
+	}
+	cmd.Flags().StringVar(&o.level, "level", slim.Brief, "lossless, brief or terse")
+	cmd.Flags().StringVar(&o.out, "out", "", "the `folder` for tools.json and the manuals")
+	cmd.Flags().BoolVar(&o.checkOnly, "check", false, "write nothing; check the rewrite in the folder against the server")
+	cmd.Flags().StringVar(&o.original, "original", "", "with --check: the `catalog` from before the rewrite, if the server is the rewrite")
+	_ = cmd.RegisterFlagCompletionFunc("level", cobra.FixedCompletions(slim.Levels(), cobra.ShellCompDirectiveNoFileComp))
+	s.jsonFlag(cmd)
+	sourceFlags(cmd)
+	s.unaskedWriteFlags(cmd)
+	return cmd
+}
+
+func (s *session) runSlim(cmd *cobra.Command, source app.Source, o slimOptions) (*app.SlimResult, error) {
+	if !o.checkOnly {
+		catalog, err := s.readSource(cmd, source)
+		if err != nil {
+			return nil, err
+		}
+		return s.app.Slim(catalog, o.level, o.out, s.dryRun)
+	}
+	before, after := source, app.Source{Word: filepath.Join(o.out, slim.ToolsFile)}
+	if o.original != "" {
+		before, after = app.Source{Word: o.original}, source
+	}
+	original, rewrite, err := s.readPair(cmd, before, after)
+	if err != nil {
+		return nil, err
+	}
+	return s.app.CheckSlim(original, rewrite, o.out)
+}
+
+func (s *session) printSlimmed(r *app.SlimResult, out string) {
+	rows := [][]string{{"family", "tools", "before", "after", "tokens before", "after", "lighter", ""}}
+	for _, f := range append(r.Families, app.SlimFamily{Name: "total", SlimSize: r.Total}) {
+		rows = append(rows, []string{f.Name, strconv.Itoa(f.Tools), text.Bytes(f.BeforeBytes), text.Bytes(f.AfterBytes),
+			text.Count(f.BeforeTokens), text.Count(f.AfterTokens), fmt.Sprintf("%.2f×", float64(f.BeforeBytes)/float64(max(1, f.AfterBytes))), f.Manual})
+	}
+	s.printTable("lrrrrrrl", rows)
+	s.printf("\nSizes are of name, description and input schema. Tokens are an estimate.\n")
+	if len(r.Faults) > 0 {
+		s.printf("\n")
+		for _, fault := range r.Faults {
+			s.printf("%s\n", text.Line(fault.Tool+": "+fault.Problem))
+		}
+		s.printf("\nThe check failed with %s.\n", text.Plural(len(r.Faults), "fault"))
+		return
+	}
+	s.printf("Checked: every schema accepts what it did, and every removed sentence stands in a manual.\n")
+	if r.Written {
+		s.printf("Wrote %s and %s.\n", filepath.Join(out, slim.ToolsFile), text.Plural(len(r.Families), "manual"))
+	}
+}
