@@ -121,7 +121,8 @@ func isItem(line string) bool {
 
 // isLabel reports a heading, a tag, or a word or two that only announce what follows: "Usage:", "🎯 Purpose".
 func isLabel(s string) bool {
-	if strings.Contains(s, "\n") || isItem(s) {
+	const longest = 200
+	if len(s) > longest || strings.Contains(s, "\n") || isItem(s) {
 		return false
 	}
 	if s[0] == '#' {

@@ -128,10 +128,14 @@ func (f *Folder) Write() error {
 	return nil
 }
 
-// ReadManuals returns the text of every Markdown file in or below dir.
+// ReadManuals returns the text of every Markdown file in or below dir, hidden folders and packages aside.
 func ReadManuals(dir string) ([]string, error) {
 	var manuals []string
-	err := filepath.WalkDir(dir+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
+	top := dir + string(filepath.Separator) // the slash makes the walk follow a link to the folder
+	err := filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && path != top && entry.IsDir() && (entry.Name()[0] == '.' || entry.Name() == "node_modules") {
+			return filepath.SkipDir
+		}
 		if err != nil || entry.IsDir() || !strings.EqualFold(filepath.Ext(path), ".md") {
 			return err
 		}
