@@ -67,7 +67,7 @@ func (b brackets) endOfLine(at int) int {
 }
 
 func (b brackets) lineSlot(at int, indent, after string) slot {
-	lead := b.newline() + indent
+	lead := b.newline + indent
 	return slot{at: at, ownLine: true, indent: indent, before: lead, between: "," + lead, after: after}
 }
 
@@ -125,7 +125,7 @@ func (b brackets) emptySlot(st style) slot {
 	}
 	if st.expand && open == b.closer() {
 		outer := b.indent(b.start)
-		return b.lineSlot(open, outer+st.unit, after+b.newline()+outer)
+		return b.lineSlot(open, outer+st.unit, after+b.newline+outer)
 	}
 	at := b.skipComments(open)
 	return slot{at: at, before: b.text(at, b.closer()), between: "," + st.gap}

@@ -85,10 +85,11 @@ type Quirks struct {
 
 // Doc is a parsed file. It is immutable and safe for concurrent use.
 type Doc struct {
-	format Format
-	src    []byte
-	root   *Node
-	lines  func() []int // the line at every lineBlock bytes
+	format  Format
+	src     []byte
+	root    *Node
+	newline string       // the line end that the file uses first
+	lines   func() []int // the line at every lineBlock bytes
 
 	// JSON only.
 	checked        []span // large strict containers, which no scan enters twice
@@ -110,7 +111,10 @@ func parse(f Format, src []byte, checked []span) (*Doc, error) {
 	if isUTF16(src) {
 		return nil, &SyntaxError{Line: 1, Cause: "the file is saved as UTF-16; save it as UTF-8"}
 	}
-	d := &Doc{format: f, src: src, checked: checked}
+	d := &Doc{format: f, src: src, checked: checked, newline: "\n"}
+	if d.byteAt(bytes.IndexByte(src, '\n')-1) == '\r' {
+		d.newline = "\r\n"
+	}
 	d.lines = sync.OnceValue(d.countLines)
 	if err := d.editor().parse(); err != nil {
 		return nil, err

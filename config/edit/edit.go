@@ -12,7 +12,7 @@ import (
 type editor interface {
 	parse() error
 	spelling(n *Node) string
-	replace(p place, index int, value *Node) []splice
+	replacer(p place) func(old entry, value *Node) []splice
 	add(p place, index int, entries []entry) []splice
 	drop(p place, indexes []int) []splice
 }
@@ -158,8 +158,9 @@ func (d *Doc) set(object Key, index int, entries []entry) (*Doc, error) {
 	switch {
 	case len(replaced) > 0:
 		var splices []splice
+		replace := d.editor().replacer(p)
 		for _, e := range replaced {
-			splices = append(splices, d.editor().replace(p, p.find(e.name), e.node)...)
+			splices = append(splices, replace(p.entries[p.find(e.name)], e.node)...)
 		}
 		d, err = d.commit(p, splices, slices.Concat(p.children(), replaced))
 	case len(spread) > 0:

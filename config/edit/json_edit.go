@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"strings"
@@ -19,7 +20,7 @@ func (e jsonEditor) spelling(n *Node) string { return e.text(n.start, n.end) }
 
 // styleAt learns from the containers on the way to p, the nearest last.
 func (e jsonEditor) styleAt(p place) jsonStyle {
-	st := jsonStyle{style{unit: "  ", gap: " ", expand: true}, ": ", e.newline()}
+	st := jsonStyle{style{unit: "  ", gap: " ", expand: true}, ": ", e.newline}
 	for _, n := range append(slices.Clip(p.parents), p.Node) {
 		if len(n.children()) == 0 {
 			continue
@@ -69,16 +70,20 @@ func (st jsonStyle) renderEntries(parent Kind, entries []entry, overLines bool, 
 	return texts
 }
 
-func (e jsonEditor) replace(p place, index int, value *Node) []splice {
-	old := p.entries[index]
+func (e jsonEditor) replacer(p place) func(entry, *Node) []splice {
+	st := e.styleAt(p)
+	return func(old entry, value *Node) []splice { return e.replace(st, old, value) }
+}
+
+func (e jsonEditor) replace(st jsonStyle, old entry, value *Node) []splice {
 	overLines, indent := e.beginsLine(old.start), ""
-	if len(old.node.children()) > 0 {
-		overLines = e.lineEnd(old.node.start) < old.end
+	if old.node.kind >= List && !e.onlySpace(old.node.start+1, old.end-1) {
+		overLines = bytes.IndexByte(e.src[old.node.start:old.end], '\n') >= 0
 	}
 	if overLines {
 		indent = e.indent(old.start)
 	}
-	return []splice{{old.node.span, e.styleAt(p).render(value, overLines, indent)}}
+	return []splice{{old.node.span, st.render(value, overLines, indent)}}
 }
 
 func (e jsonEditor) add(p place, index int, entries []entry) []splice {
@@ -111,9 +116,9 @@ func keepBlank(r rune) rune {
 func (e jsonEditor) addRoot(root string) []splice {
 	end := len(e.src)
 	if end > e.textStart() && e.src[end-1] != '\n' {
-		return []splice{put(end, e.newline()+root)}
+		return []splice{put(end, e.newline+root)}
 	}
-	return []splice{put(end, root+e.newline())}
+	return []splice{put(end, root+e.newline)}
 }
 
 func (e jsonEditor) drop(p place, indexes []int) []splice {

@@ -5,11 +5,11 @@ import "strings"
 // putLines inserts whole lines at the start of a line. At the end of a file
 // that has no final line end, it keeps that so.
 func (d *Doc) putLines(at int, lines []string) splice {
-	text := strings.Join(lines, d.newline())
+	text := strings.Join(lines, d.newline)
 	if at > d.textStart() && d.src[at-1] != '\n' {
-		return put(at, d.newline()+text)
+		return put(at, d.newline+text)
 	}
-	return put(at, text+d.newline())
+	return put(at, text+d.newline)
 }
 
 // wholeLines widens an entry to its lines. If a comment follows it, the

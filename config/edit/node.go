@@ -53,9 +53,8 @@ type Node struct {
 	// spelling is the text to write, for a value on its way into a document.
 	spelling string
 
-	// TOML only.
-	parent *Node
-	pairs  []entry // the key = value pairs in a section or inline table, dotted ones too
+	parent *Node   // in TOML, and for an item of a comma string
+	pairs  []entry // the key = value pairs of a TOML section or inline table, dotted ones too
 
 	loaded  sync.Once
 	entries []entry // as written, duplicates included

@@ -51,14 +51,6 @@ func (d *Doc) byteAt(at int) byte {
 func isBlank(c byte) bool { return c == ' ' || c == '\t' }
 func isBreak(c byte) bool { return c == '\n' || c == '\r' }
 
-// newline is the line end that the file uses first.
-func (d *Doc) newline() string {
-	if d.byteAt(bytes.IndexByte(d.src, '\n')-1) == '\r' {
-		return "\r\n"
-	}
-	return "\n"
-}
-
 func (d *Doc) skipBlanks(at int) int {
 	for isBlank(d.byteAt(at)) {
 		at++

@@ -58,7 +58,7 @@ func (e tomlEditor) spelling(n *Node) string {
 		if end >= 0 && e.onlySpace(end, s.start) {
 			b.Write(e.src[end:s.start])
 		} else if end >= 0 {
-			b.WriteString(e.newline() + e.indent(s.start))
+			b.WriteString(e.newline + e.indent(s.start))
 		}
 		b.Write(e.src[s.start:s.end])
 		end = s.end
@@ -68,7 +68,7 @@ func (e tomlEditor) spelling(n *Node) string {
 
 // styleOf follows a pair, or with none the file's last.
 func (e tomlEditor) styleOf(pairs []entry, index int) tomlStyle {
-	st := tomlStyle{equals: " = ", unit: "  ", newline: e.newline()}
+	st := tomlStyle{equals: " = ", unit: e.listUnit(), newline: e.newline}
 	if len(pairs) == 0 {
 		pairs, index = e.statements, lastIndex(e.statements, func(s entry) bool { return !s.isHeader() })
 		if index < 0 {
@@ -95,12 +95,13 @@ func (e tomlEditor) listUnit() string {
 	return "  "
 }
 
-func (e tomlEditor) replace(p place, index int, value *Node) []splice {
-	old, text := p.entries[index], tomlInline(value)
-	if host, _ := p.host(); host.form != inline && value.kind == List {
-		text = e.styleOf(p.entries, index).value(value)
+func (e tomlEditor) replacer(p place) func(entry, *Node) []splice {
+	host, _ := p.host()
+	write := tomlInline
+	if host.form != inline {
+		write = e.styleOf(host.pairs, 0).value
 	}
-	return []splice{{old.node.span, text}}
+	return func(old entry, value *Node) []splice { return []splice{{old.node.span, write(value)}} }
 }
 
 func (e tomlEditor) add(p place, index int, entries []entry) []splice {
@@ -116,7 +117,6 @@ func (e tomlEditor) add(p place, index int, entries []entry) []splice {
 		after = slices.IndexFunc(host.pairs, within(entry{node: p.Node})) - 1
 	}
 	st := e.styleOf(host.pairs, after)
-	st.unit = e.listUnit()
 	if host.form == inline {
 		texts := make([]string, len(entries))
 		for i, m := range entries {

@@ -14,6 +14,14 @@ func isCommaString(n *Node) bool {
 		(n.kind == String || len(n.entries) == 0 && n.doc.text(n.start, n.end) == emptyCommaString)
 }
 
+// quoteMark returns the first byte of a string's source if it is a quote.
+func quoteMark(first byte) string {
+	if first == '"' || first == '\'' {
+		return string(first)
+	}
+	return ""
+}
+
 // splitCommas finds the items of `a, b(c, d)`.
 func splitCommas(s string) []span {
 	var items []span
@@ -41,7 +49,7 @@ func commaEntries(n *Node) []entry {
 	inner := n.span
 	switch first := n.doc.src[n.start]; {
 	case n.doc.text(n.start, n.end) == n.str:
-	case first == '"' || first == '\'':
+	case quoteMark(first) != "":
 		inner = span{n.start + 1, max(n.start+1, n.end-1)}
 	case first == '|' || first == '>':
 		inner.start = min(n.doc.lineEnd(n.start), n.end)
@@ -53,19 +61,23 @@ func commaEntries(n *Node) []entry {
 		if len(places) == len(items) {
 			s = span{inner.start + places[i].start, inner.start + places[i].end}
 		}
-		entries[i] = entry{span: s, node: &Node{doc: n.doc, kind: String, form: implied, str: n.str[item.start:item.end], span: s, at: s.start}}
+		entries[i] = entry{span: s, node: &Node{doc: n.doc, kind: String, form: implied, parent: n, str: n.str[item.start:item.end], span: s, at: s.start}}
 	}
 	return entries
 }
 
 func (e yamlEditor) addToCommas(p place, index int, entries []entry) []splice {
+	mark := quoteMark(e.src[p.start])
+	if old := entries[0].node.spelling; p.kind == List && old != "" {
+		mark = quoteMark(old[0])
+	}
 	texts := make([]string, len(entries))
 	for i, item := range entries {
 		texts[i] = item.node.Str()
-		switch e.src[p.start] {
-		case '"':
+		switch mark {
+		case `"`:
 			texts[i] = strings.TrimSuffix(quote(texts[i])[1:], `"`)
-		case '\'':
+		case "'":
 			texts[i] = strings.ReplaceAll(texts[i], "'", "''")
 		}
 	}
@@ -76,7 +88,7 @@ func (e yamlEditor) addToCommas(p place, index int, entries []entry) []splice {
 	text := strings.Join(texts, separator)
 	switch {
 	case p.kind == List:
-		return []splice{{p.span, text}}
+		return []splice{{p.span, mark + text + mark}}
 	case len(p.entries) == 0:
 		return []splice{put(p.start+1, text)}
 	case index == 0:

@@ -13,7 +13,12 @@ func (e yamlEditor) isBelow(n *Node) bool {
 }
 
 // spelling starts with a line end for a value that is written below its key.
+// An item of a comma string carries that string's quotes.
 func (e yamlEditor) spelling(n *Node) string {
+	if n.parent != nil {
+		mark := quoteMark(e.src[n.parent.start])
+		return mark + e.text(n.start, n.end) + mark
+	}
 	if e.isBelow(n) {
 		return "\n" + e.text(e.lineStart(n.start), n.end)
 	}
@@ -36,15 +41,18 @@ func (e yamlEditor) style() yamlStyle {
 	return st
 }
 
-func (e yamlEditor) replace(p place, index int, value *Node) []splice {
-	old := p.entries[index]
-	if p.form != block {
-		return []splice{{old.node.span, yamlFlow(value)}}
+func (e yamlEditor) replacer(p place) func(entry, *Node) []splice {
+	st := e.style()
+	return func(old entry, value *Node) []splice {
+		if p.form != block {
+			return []splice{{old.node.span, yamlFlow(value)}}
+		}
+		return e.replace(st, old, value)
 	}
-	st := yamlStyle{"  ", "  "}
-	if value.kind >= List {
-		st = e.style()
-	}
+}
+
+// replace writes a member of a block map anew. Brackets stay brackets.
+func (e yamlEditor) replace(st yamlStyle, old entry, value *Node) []splice {
 	text, below := st.value(value, e.indent(old.start))
 	if old.node.form == inline && old.node.kind == value.kind && value.spelling == "" && value.kind >= List && !e.isBelow(old.node) {
 		text, below = yamlFlow(value), nil
@@ -90,7 +98,7 @@ func (e yamlEditor) add(p place, index int, entries []entry) []splice {
 		if p.kind == List && indent == e.indent(p.at)+" " {
 			indent = e.indent(p.at)
 		}
-		return []splice{{span{e.lineStart(p.start), p.end}, strings.Join(st.lines(p.kind, entries, indent), e.newline())}}
+		return []splice{{span{e.lineStart(p.start), p.end}, strings.Join(st.lines(p.kind, entries, indent), e.newline)}}
 	}
 	texts := make([]string, len(entries))
 	for i, item := range entries {
@@ -120,7 +128,11 @@ func (e yamlEditor) drop(p place, indexes []int) []splice {
 	case p.kind == String:
 		return e.dropFromCommas(p, indexes)
 	case p.form == inline:
-		return e.brackets(p.Node).drop(indexes)
+		cuts := e.brackets(p.Node).drop(indexes)
+		if c := cuts[0]; e.text(p.start, c.start)+e.text(c.end, p.end) == emptyCommaString {
+			return []splice{{p.span, "[ ]"}}
+		}
+		return cuts
 	}
 	spans := make([]span, len(indexes))
 	for i, index := range indexes {

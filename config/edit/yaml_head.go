@@ -16,7 +16,10 @@ const fence = "---"
 var (
 	// topLevelPair matches a key in the first column, up to its value.
 	topLevelPair = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w-]+:[ \t]+`) })
-	yamlProblem  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^yaml: (?:line (\d+): )?([^'\n]*)`) })
+	yamlProblem  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:yaml: )?(?:line (\d+): )?(.*)`) })
+	// countsFromZero matches the messages of the library's parser, which unlike
+	// its scanner counts lines from 0.
+	countsFromZero = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^did not find expected (key|node|'[,-]|<)`) })
 )
 
 func (d *Doc) isFence(line int) bool {
@@ -46,7 +49,7 @@ func (e yamlEditor) parse() error {
 		masked, r.asText = e.maskLooseValues()
 		e.loose = len(r.asText)
 		if err := yaml.Unmarshal(masked, &tree); err != nil {
-			return e.syntaxError(err)
+			return yamlSyntaxError(err)
 		}
 	}
 	end := start
@@ -66,18 +69,17 @@ func (e yamlEditor) parse() error {
 	return nil
 }
 
-func (e yamlEditor) syntaxError(err error) error {
-	line, cause := 1, "unknown problem"
-	if m := yamlProblem().FindStringSubmatch(err.Error()); m != nil {
-		// Anchors are the only text of the file that the library quotes.
-		if cause = strings.TrimSpace(m[2]); !strings.Contains(cause, "anchor") {
-			cause = err.Error()[len(m[0])-len(m[2]):]
-		}
-		if n, err := strconv.Atoi(m[1]); err == nil {
-			line = n
-		}
+func yamlSyntaxError(err error) error {
+	m := yamlProblem().FindStringSubmatch(err.Error())
+	line, _ := strconv.Atoi(m[1]) // the library names no line for the first
+	cause := m[2]
+	if before, _, ok := strings.Cut(cause, "anchor '"); ok {
+		cause = before + "anchor; put a value that starts with * in quotes"
 	}
-	return &SyntaxError{Line: line + 1, Cause: "the front matter is not valid YAML: " + cause}
+	if countsFromZero().MatchString(cause) {
+		line++
+	}
+	return &SyntaxError{Line: max(line, 1) + 1, Cause: "the front matter is not valid YAML: " + cause}
 }
 
 // maskLooseValues overwrites the top-level values that are not YAML, such as
