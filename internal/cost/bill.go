@@ -17,6 +17,7 @@ type Bill struct {
 	Cached *float64 `json:"cached"`
 	// PeakTokens is the most room that a request took, which the cache does not change.
 	PeakTokens int          `json:"peakTokens"`
+	PricesDate string       `json:"pricesDate"`
 	Models     []*ModelBill `json:"models"`
 	Scripts    []Script     `json:"scripts"`
 	Advice     []string     `json:"advice"`
@@ -36,7 +37,7 @@ type ModelBill struct {
 
 // Bill prices a conversation. It finds scripts only if the main thread was read with its text.
 func (p *Prices) Bill(c *usage.Conversation) *Bill {
-	b := &Bill{Conversation: c, Models: []*ModelBill{}, Advice: []string{}}
+	b := &Bill{Conversation: c, PricesDate: p.Date, Models: []*ModelBill{}, Advice: []string{}}
 	for r := range c.EachRequest {
 		i := slices.IndexFunc(b.Models, func(m *ModelBill) bool { return m.Model == r.Model })
 		if i < 0 {
