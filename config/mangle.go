@@ -7,13 +7,17 @@ import (
 
 // Mangle rewrites a name as a JavaScript CLI does for a model API: each UTF-16 unit other than an ASCII letter,
 // a digit, _ and - becomes the filler.
-func Mangle(name string, filler byte) string {
-	if !strings.ContainsFunc(name, unfitForName) {
+func Mangle(name string, filler byte) string { return MangleExcept(name, filler, "") }
+
+// MangleExcept is Mangle for an API that also takes the ASCII characters in keep.
+func MangleExcept(name string, filler byte, keep string) string {
+	unfit := func(r rune) bool { return unfitForName(r) && !strings.ContainsRune(keep, r) }
+	if !strings.ContainsFunc(name, unfit) {
 		return name
 	}
 	mangled := make([]byte, 0, len(name))
 	for _, r := range name {
-		if !unfitForName(r) {
+		if !unfit(r) {
 			mangled = append(mangled, byte(r))
 			continue
 		}

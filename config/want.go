@@ -26,6 +26,8 @@ type Want struct {
 	// Known returns the sorted names of any server's tools, for checking patterns and spelling out allow lists.
 	// It returns nil for a server that has not been probed.
 	Known func(*Entry) []string
+	// Own says what the user's own files make of a tool for Agent, which tells their allow list from one that marks made.
+	Own func(entry *Entry, tool string) Verdict
 }
 
 // Change is what must change for one server. Start, Stop, the tool lists and the loading lists are never mixed.
@@ -38,6 +40,8 @@ type Change struct {
 	Stop bool
 	// ExceptFor names agents that will be asked to get back what this change takes away.
 	ExceptFor []string
+	// PerCLI: a rule on the server names a CLI, so a list that several CLIs read may not suit them all.
+	PerCLI bool
 
 	// Off are sent and should not be; On are not and should be. Keep are all known tools that should then be sent.
 	Off, On, Keep []string

@@ -179,7 +179,8 @@ func (l *launch) settle(agent string) error {
 }
 
 func (l *launch) newWant(agent string) *config.Want {
-	return &config.Want{Scope: l.scope, Dir: l.dir, Agent: agent, Shared: l.audience != user, Known: l.pass.known}
+	return &config.Want{Scope: l.scope, Dir: l.dir, Agent: agent, Shared: l.audience != user, Known: l.pass.known,
+		Own: func(entry *config.Entry, tool string) config.Verdict { return l.ownVerdict(agent, entry, tool) }}
 }
 
 func (l *launch) ask(want *config.Want) (bool, error) {
@@ -308,6 +309,7 @@ func (l *launch) mainMisses(agent string, m *miss) bool {
 func (l *launch) newChange(agent string, step step, entry *config.Entry) config.Change {
 	change := config.Change{Entry: entry}
 	for _, rule := range l.rules {
+		change.PerCLI = change.PerCLI || rule.Server == entry.Name && rule.CLI != ""
 		if agent == "" && rule.Server == entry.Name && rule.Scope == scopes.Agent && rule.State == scopes.On && !slices.Contains(change.ExceptFor, rule.Agent) {
 			change.ExceptFor = append(change.ExceptFor, rule.Agent)
 		}
