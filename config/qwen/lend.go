@@ -1,0 +1,39 @@
+package qwen
+
+import (
+	"encoding/json"
+	"slices"
+
+	"mcptrim/config"
+	"mcptrim/config/edit"
+	"mcptrim/config/internal/layered"
+)
+
+// canLend reports whether an agent could get back what a change takes away. An agent's own entry replaces the main
+// agent's, filters and all, but the lists in the settings hold for both.
+func (v *view) canLend(file *config.File, change config.Change) bool {
+	return layered.Holds(file, change.Entry) && slices.ContainsFunc(change.ExceptFor, func(name string) bool {
+		a := v.agents[name]
+		return a != nil && v.WhyNotCopy(a.Agent, change.Entry) == ""
+	})
+}
+
+// lend gives an agent its own copy of an entry, with filters of its own.
+func (v *view) lend(edits *config.Edits, a *agent, want *config.Want, change config.Change) {
+	entry := change.Entry
+	if whyNot := v.WhyNotCopy(a.Agent, entry); whyNot != "" {
+		edits.Refuse(entry, whyNot)
+		return
+	}
+	members := layered.Members(entry)
+	delete(members, "includeTools")
+	delete(members, "excludeTools")
+	off := slices.DeleteFunc(slices.Clone(want.Known(entry)), func(tool string) bool { return slices.Contains(change.Keep, tool) })
+	if !change.Later && v.State(a.Name, entry, config.LaterTool).Off || change.Only {
+		members["includeTools"] = json.RawMessage(edit.Of(change.Keep).JSON)
+	} else if len(off) > 0 {
+		members["excludeTools"] = json.RawMessage(edit.Of(off).JSON)
+	}
+	edits.Add(a.Copy(edit.Key{serversKey, entry.Name}, members))
+	edits.Note(title + " gives the agent " + a.Name + " its own copy of the entry for " + entry.Name)
+}
