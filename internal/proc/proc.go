@@ -103,6 +103,9 @@ func graceFor(spec Spec) time.Duration {
 // Done is closed once the child has exited and what it wrote to the Spec's writers has arrived.
 func (c *Child) Done() <-chan struct{} { return c.done }
 
+// Signal sends a signal to the child alone, as its parent would. Windows can deliver none.
+func (c *Child) Signal(signal os.Signal) error { return c.cmd.Process.Signal(signal) }
+
 // Status waits for the child to exit and says how it did.
 func (c *Child) Status() *os.ProcessState {
 	<-c.done
