@@ -1,16 +1,21 @@
 // Package app holds the use cases. The terminal app and the commands both call these and add no logic of their own.
 package app
 
-import "mcptrim/internal/host"
+import (
+	"mcptrim/config"
+	"mcptrim/config/claude"
+	"mcptrim/internal/host"
+)
 
 // App runs use cases on one machine, from one launch folder.
 type App struct {
-	Host host.Host
+	Host     host.Host
+	Adapters []config.Adapter
 }
 
 // New returns the use cases for a machine. It reads nothing yet.
 func New(h host.Host) *App {
-	return &App{Host: h}
+	return &App{Host: h, Adapters: []config.Adapter{claude.Adapter{}}}
 }
 
 // UsageError is a request that makes no sense as given, as opposed to one that failed.

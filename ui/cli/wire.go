@@ -3,5 +3,5 @@ package cli
 import "github.com/spf13/cobra"
 
 func (s *session) wireCommands() []*cobra.Command {
-	return nil
+	return []*cobra.Command{s.gateCommand()}
 }
