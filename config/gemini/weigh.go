@@ -14,9 +14,9 @@ const (
 	// waitParameterBytes is the wait_for_previous parameter that the CLI adds to every tool, with its comma.
 	waitParameterBytes = 260
 	// instructionsFrameBytes is the text around one server's instructions, less its name.
-	instructionsFrameBytes = 143
+	instructionsFrameBytes = 142
 	// resourceToolsBytes is the two built-in tools that come once any server lists resources.
-	resourceToolsBytes = 0
+	resourceToolsBytes = 1074
 )
 
 // Weigh says what the offered tools add to a request.
