@@ -104,3 +104,8 @@ func (c *Conversation) Offered() map[Tool]int {
 	}
 	return offered
 }
+
+// InProject returns the conversations of one project.
+func InProject(conversations []*Conversation, project string) []*Conversation {
+	return slices.DeleteFunc(slices.Clone(conversations), func(c *Conversation) bool { return c.Project != project })
+}

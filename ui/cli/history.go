@@ -1,7 +1,45 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"github.com/spf13/cobra"
+
+	"mcptrim/internal/app"
+	"mcptrim/internal/cost"
+	"mcptrim/internal/text"
+	"mcptrim/internal/usage"
+)
 
 func (s *session) historyCommands() []*cobra.Command {
-	return nil
+	return []*cobra.Command{s.usageCommand(), s.traceCommand(), s.costCommand()}
+}
+
+// periodFlags narrows the conversations that a command reads.
+func periodFlags(cmd *cobra.Command, period *app.Period) {
+	cmd.Flags().IntVar(&period.Days, "days", app.DefaultDays, "how many days back to read; 0 for all")
+	cmd.Flags().StringVar(&period.CLI, "cli", "", "only this CLI")
+}
+
+func (s *session) warnUnread(problems []string) {
+	for _, problem := range problems {
+		s.warnf("not counted: %s", text.Line(problem))
+	}
+}
+
+func (s *session) printConversation(c *usage.Conversation) {
+	s.printf("%s  %s  %s  %s\n", text.Line(c.ID), c.CLI, text.Line(s.projectName(c.Project)), text.Age(s.app.Host.Now().Sub(c.Last)))
+}
+
+func (s *session) projectName(path string) string {
+	if path == "" {
+		return "(no folder)"
+	}
+	return s.app.Host.Tilde(path)
+}
+
+// money writes an amount that an unknown model leaves open.
+func money(usd *float64) string {
+	if usd == nil {
+		return "no price"
+	}
+	return cost.Dollars(*usd)
 }
