@@ -92,7 +92,7 @@ func (b *Bill) advise(p *Prices, thread usage.Thread) {
 		b.Advice = append(b.Advice, fmt.Sprintf("Cache first: %s read little from it, at about %s more. Keep tools and model the same during a conversation, and pauses short.",
 			text.Plural(missed, "request"), Dollars(avoidable)))
 	}
-	for _, script := range b.Scripts {
+	for _, script := range b.Scripts[:min(len(b.Scripts), 3)] {
 		// Below a tenth of the input, results do not dominate and the estimate's error is as large as the saving.
 		if script.SavedTokens*10 >= b.InputTokens {
 			b.Advice = append(b.Advice, script.advice(fmt.Sprintf("From request %d, %s to %s used none of each other's results",

@@ -10,7 +10,7 @@ import (
 )
 
 // cacheHeader changes whenever the layout does, or what a reader makes of the same records.
-const cacheHeader = "mcptrim history 1\n"
+const cacheHeader = "mcptrim history 2\n"
 
 // loadCache returns the logs of the last scan. A cache that is missing, damaged or of another version is empty.
 func loadCache(path, cli string) map[transcript.Source]*Log {
@@ -75,7 +75,13 @@ func (c *codec) log(l *Log) {
 }
 
 func (c *codec) event(e *transcript.Event) {
-	number(c, &e.ID, &e.Origin)
+	// A hash fills its eight bytes, which a variable length would only slow down.
+	if !c.reading {
+		c.data = binary.LittleEndian.AppendUint64(c.data, e.ID)
+	} else if len(c.data) >= 8 {
+		e.ID, c.data = binary.LittleEndian.Uint64(c.data), c.data[8:]
+	}
+	number(c, &e.Origin)
 	number(c, &e.Time)
 }
 
@@ -121,20 +127,23 @@ func list[T any](c *codec, items *[]T, code func(*T)) {
 	}
 }
 
+// name codes an empty name as 0, a new one as 1 and its text, and a known one by its number.
 func (c *codec) name(name *string) {
-	known := c.numbers[*name]
-	number(c, &known)
-	switch {
-	case known > 0 && known <= len(c.names):
-		*name = c.names[known-1]
-		return
-	case c.reading:
+	const empty, spelt, firstNumber = 0, 1, 2
+	code := empty
+	if *name != "" {
+		code = max(spelt, c.numbers[*name])
+	}
+	switch number(c, &code); {
+	case code == spelt && c.reading:
 		n := c.length(0)
 		*name, c.data = string(c.data[:n]), c.data[n:]
-	default:
+		c.names = append(c.names, *name)
+	case code == spelt:
 		c.length(len(*name))
 		c.data = append(c.data, *name...)
-		c.numbers[*name] = len(c.names) + 1
+		c.numbers[*name] = firstNumber + len(c.numbers)
+	case code >= firstNumber && code-firstNumber < len(c.names):
+		*name = c.names[code-firstNumber]
 	}
-	c.names = append(c.names, *name)
 }
