@@ -63,6 +63,12 @@ type AgentNamer interface {
 	NameAgent(agent string, entry *Entry) (marks []Mark, named bool)
 }
 
+// NamedMain is a view whose main agent is also one of the named ones, and may have settings of its own.
+type NamedMain interface {
+	// Base returns the view for planning, in which "" stands for what every agent starts from.
+	Base() View
+}
+
 // Setup is what a CLI finds at a place.
 type Setup struct {
 	// InUse is set when the CLI's own folder is in the home, or the project has a file that is this CLI's above all.

@@ -124,7 +124,11 @@ func (l *launch) read(files *config.Files) *view {
 	if l.audience == teammate {
 		files = files.AsTeammate(l.place.Top())
 	}
-	return &view{Reader: state.New(files, l.pass.policy, l.pass.adapter, l.place)}
+	reader := state.New(files, l.pass.policy, l.pass.adapter, l.place)
+	if named, ok := reader.View.(config.NamedMain); ok {
+		reader.View = named.Base()
+	}
+	return &view{Reader: reader}
 }
 
 // now returns the view of the files with the marks drafted so far.
