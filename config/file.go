@@ -77,6 +77,16 @@ func (f *File) Problem() Problem {
 	return problem
 }
 
+// Skipped notes a broken file that the CLI starts without, such as an agent or a plugin, and reports whether it is one.
+func (s *Setup) Skipped(file *File) bool {
+	if file.Err != nil {
+		problem := file.Problem()
+		problem.Blocks = false
+		s.Problems = append(s.Problems, problem)
+	}
+	return file.Err != nil
+}
+
 // Warn notes a problem that leaves the rest of the file usable, such as one bad entry.
 func (s *Setup) Warn(at Ref, format string, args ...any) {
 	s.Problems = append(s.Problems, Problem{File: at.File.Path, Line: at.Node.Line(), Message: fmt.Sprintf(format, args...)})

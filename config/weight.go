@@ -57,3 +57,6 @@ func (m *Memo[T]) Get(entry *Entry, tool *mcpprobe.Tool, compute func(*Entry, *m
 	}
 	return value
 }
+
+// TextBytes is the size of text inside a JSON string.
+func TextBytes(text string) int { return mcpprobe.QuotedLen(text) - len(`""`) }

@@ -4,6 +4,8 @@ package app
 import (
 	"mcptrim/config"
 	"mcptrim/config/claude"
+	"mcptrim/config/codex"
+	"mcptrim/config/opencode"
 	"mcptrim/internal/host"
 )
 
@@ -15,7 +17,7 @@ type App struct {
 
 // New returns the use cases for a machine. It reads nothing yet.
 func New(h host.Host) *App {
-	return &App{Host: h, Adapters: []config.Adapter{claude.Adapter{}}}
+	return &App{Host: h, Adapters: []config.Adapter{claude.Adapter{}, codex.Adapter{}, opencode.Adapter{}}}
 }
 
 // UsageError is a request that makes no sense as given, as opposed to one that failed.
