@@ -14,10 +14,9 @@ const (
 	definitionBytes   = len(`{"type":"function","function":{"name":"","description":}},`)
 	lineBytes         = len(`\n- \"\": `)
 	serverHeadBytes   = len(`\n#### `)
-	sectionHeadBytes  = len(`\n\n### MCP servers`)
 	instructionsBytes = len(`\n\n### \n`)
-	// reminderBytes is the reminder that holds all servers' instructions, while it is empty.
-	reminderBytes = 186
+	// The reminders that hold all deferred lines and all servers' instructions, while they are empty.
+	linesReminderBytes, instructionsReminderBytes = 461, 187
 
 	maxLineUnits  = 160
 	bytesPerToken = 4
@@ -32,7 +31,7 @@ type weight struct {
 func (v *view) Weigh(agent string, offers []config.Offer) config.Load {
 	load := config.Load{Servers: make([]config.ServerLoad, len(offers))}
 	inFull := agent != "" || v.underThreshold(offers, &load)
-	var section, reminder int
+	var lines, instructions int
 	for i, offer := range offers {
 		server := &load.Servers[i]
 		server.Tools = make([]config.Sent, len(offer.Tools))
@@ -41,15 +40,15 @@ func (v *view) Weigh(agent string, offers []config.Offer) config.Load {
 				server.Tools[j].EveryRequest = w.full
 			} else {
 				server.Tools[j] = config.Sent{EveryRequest: w.line, OnDemand: w.full}
-				server.OverheadBytes, section = serverHeadBytes+len(offer.Entry.Name), sectionHeadBytes
+				server.OverheadBytes, lines = serverHeadBytes+len(offer.Entry.Name), linesReminderBytes
 			}
 		}
 		if agent == "" && offer.Catalog != nil && strings.TrimSpace(offer.Catalog.Instructions) != "" {
 			server.OverheadBytes += instructionsBytes + len(offer.Entry.Name) + mcpprobe.QuotedLen(offer.Catalog.Instructions) - len(`""`)
-			reminder = reminderBytes
+			instructions = instructionsReminderBytes
 		}
 	}
-	load.SharedBytes = section + reminder
+	load.SharedBytes = lines + instructions
 	return load
 }
 
