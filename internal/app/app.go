@@ -5,7 +5,9 @@ import (
 	"mcptrim/config"
 	"mcptrim/config/claude"
 	"mcptrim/config/codex"
+	"mcptrim/config/gemini"
 	"mcptrim/config/opencode"
+	"mcptrim/config/qwen"
 	"mcptrim/internal/host"
 )
 
@@ -17,7 +19,7 @@ type App struct {
 
 // New returns the use cases for a machine. It reads nothing yet.
 func New(h host.Host) *App {
-	return &App{Host: h, Adapters: []config.Adapter{claude.Adapter{}, codex.Adapter{}, opencode.Adapter{}}}
+	return &App{Host: h, Adapters: []config.Adapter{claude.Adapter{}, codex.Adapter{}, opencode.Adapter{}, gemini.Adapter{}, qwen.Adapter{}}}
 }
 
 // UsageError is a request that makes no sense as given, as opposed to one that failed.
