@@ -171,44 +171,48 @@ func (c *Cursor) Int() int {
 // skipString moves from an opening quote to just past the closing one.
 func (c *Cursor) skipString() {
 	for from := c.at + 1; ; {
-		quote := nextQuote(c.data, from)
+		quote := nextQuote(c.data[from:])
 		if quote < 0 {
 			c.fail()
 			return
 		}
+		quote += from
 		slashes := 0
 		for c.data[quote-1-slashes] == '\\' {
 			slashes++
 		}
-		if from = quote + 1; slashes%2 == 0 {
+		if from = quote + 1; slashes%2 == 0 && c.data[quote] == '"' {
 			c.at = from
 			return
 		}
 	}
 }
 
-// nextQuote finds the next quote that may end a string, eight bytes at a time. It passes over those after a lone
-// backslash, of which source code and JSON results are full.
-func nextQuote(data []byte, from int) int {
+// nextQuote finds the next byte that may be a closing quote, eight bytes at a time. It passes over quotes after a
+// lone backslash, of which source code and JSON results are full.
+func nextQuote(data []byte) int {
+	const tops = 0x8080808080808080
 	var earlier uint64
-	for ; from+8 <= len(data); from += 8 {
-		word := binary.LittleEndian.Uint64(data[from : from+8])
+	at := 0
+	for ; at <= len(data)-8; at += 8 {
+		word := binary.LittleEndian.Uint64(data[at : at+8])
 		slashes := marks(word, '\\')
 		escaped := (slashes<<8 | earlier>>56) &^ (slashes<<16 | earlier>>48)
-		if quotes := marks(word, '"') &^ escaped; quotes != 0 {
-			return from + bits.TrailingZeros64(quotes)/8
+		if quotes := marks(word, '"') &^ escaped & tops; quotes != 0 {
+			return at + bits.TrailingZeros64(quotes)/8
 		}
 		earlier = slashes
 	}
-	if i := bytes.IndexByte(data[from:], '"'); i >= 0 {
-		return from + i
+	if i := bytes.IndexByte(data[at:], '"'); i >= 0 {
+		return at + i
 	}
 	return -1
 }
 
-// marks sets the top bit of each byte of word that equals b.
+// marks sets the top bit of each byte of word that equals b. It may also mark the byte after a marked one, which
+// never passes for a lone backslash, and which skipString tells from a quote.
 func marks(word uint64, b byte) uint64 {
-	const ones, low = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f
+	const ones = 0x0101010101010101
 	x := word ^ ones*uint64(b)
-	return ^(x&low + low | x | low)
+	return (x - ones) &^ x
 }

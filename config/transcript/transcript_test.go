@@ -14,7 +14,7 @@ import (
 
 func TestCursorFindsTheEndOfAnyString(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		values := rapid.SliceOf(rapid.StringOf(rapid.SampledFrom([]rune(`"\\\a}],:é`+"\n")))).Draw(t, "values")
+		values := rapid.SliceOf(rapid.StringOf(rapid.SampledFrom([]rune(`"\\\a#}],:é`+"\n")))).Draw(t, "values")
 		encoded, _ := json.MarshalIndent(struct {
 			Skipped, Values []string
 			Last            int
