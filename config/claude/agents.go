@@ -19,8 +19,6 @@ type agent struct {
 	// own holds the servers that it names or defines in mcpServers. As a subagent it gets their tools whatever
 	// permissions.deny, disabledMcpServers and its own allow list say.
 	own map[string]bool
-	// copies are its inline entries that repeat a configured server, through a gate that is told the agent's name.
-	copies map[string]bool
 }
 
 // readAgents takes the nearest project agent of each name, then the user's, the plugins' and the built-in ones.
@@ -51,9 +49,7 @@ func (v *view) readAgentDir(dir, pluginPrefix string, inProject bool) {
 	for _, path := range v.files.Find(dir, ".md", true) {
 		file := v.files.Load(path)
 		if file.Err != nil {
-			problem := file.Problem()
-			problem.Blocks = false
-			v.setup.Problems = append(v.setup.Problems, problem)
+			v.setup.Skip(file)
 		}
 		name := file.Get("name").Str()
 		if name == "" || file.Get("description").Str() == "" || v.agents[pluginPrefix+name] != nil {
@@ -80,7 +76,7 @@ func (v *view) readAgentServers(a *agent) {
 	if list.Node.Kind() != edit.List {
 		return
 	}
-	a.own, a.copies = map[string]bool{}, map[string]bool{}
+	a.own = map[string]bool{}
 	for _, item := range list.Node.Items() {
 		if item.Kind() == edit.String {
 			a.own[item.Str()] = true
@@ -94,12 +90,7 @@ func (v *view) readAgentServers(a *agent) {
 			}
 			a.own[member.Name] = true
 			entry := &config.Entry{Name: member.Name, Origin: config.FromAgent, At: at, Agent: a.Name, Repository: a.InProject}
-			v.readEntry(entry, nil)
-			if entry.Gate != nil && entry.Declared.Env[config.AgentVariable] == a.Name {
-				a.copies[member.Name] = true
-			} else {
-				v.setup.Servers = append(v.setup.Servers, entry)
-			}
+			v.setup.Servers = append(v.setup.Servers, v.readEntry(entry, nil).Entry)
 		}
 	}
 }

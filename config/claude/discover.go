@@ -20,8 +20,8 @@ const connectorPrefix = "claude.ai "
 // server is an entry with what only this adapter needs to know of it.
 type server struct {
 	*config.Entry
-	// live is the object that Claude Code starts it from: Entry.At, or the gated local copy of a .mcp.json entry.
-	live config.Ref
+	// original is the .mcp.json entry of a project's server. Once that is gated, Entry.At is the local copy.
+	original config.Ref
 	// prefix starts the wire name of each of its tools.
 	prefix string
 	// plugin is the id of the plugin that brings it.
@@ -34,7 +34,7 @@ type server struct {
 func (v *view) server(entry *config.Entry) *server {
 	s := v.servers[entry]
 	if s == nil {
-		s = &server{Entry: entry, live: entry.At, prefix: wirePrefix(entry.Name)}
+		s = &server{Entry: entry, original: entry.At, prefix: wirePrefix(entry.Name)}
 		v.servers[entry] = s
 	}
 	return s
@@ -95,21 +95,17 @@ func (s *server) mergeInto(project []*server) bool {
 	if i < 0 || project[i].Fingerprint() != s.Fingerprint() {
 		return false
 	}
-	project[i].Gate, project[i].live = s.Gate, s.live
+	project[i].Gate, project[i].At = s.Gate, s.At
 	return true
 }
 
 // list adds the first server of each name to the setup.
 func (v *view) list(servers []*server) {
-	winners := map[string]*server{}
-	for _, s := range servers {
-		if winner := winners[s.Name]; winner != nil {
-			winner.Shadows = append(winner.Shadows, s.At)
-			continue
-		}
-		winners[s.Name] = s
-		v.setup.Servers = append(v.setup.Servers, s.Entry)
+	entries := make([]*config.Entry, len(servers))
+	for i, s := range servers {
+		entries[i] = s.Entry
 	}
+	v.setup.AddFirsts(entries)
 }
 
 // listed returns the main agent's server of a name, or nil.
@@ -137,32 +133,19 @@ func (v *view) readObject(object config.Ref, origin config.Origin) []*server {
 
 // entryFault says why an entry fails Claude Code's validation, or "".
 func entryFault(entry *edit.Node) string {
-	isText := func(node *edit.Node) bool { return node.Kind() == edit.String }
-	isTextMap := func(node *edit.Node) bool {
-		return !node.Exists() || node.Kind() == edit.Object && !slices.ContainsFunc(node.Members(), func(m edit.Member) bool { return !isText(m.Node) })
+	if fault := config.TargetFault(entry); fault != "" {
+		return fault
 	}
-	if entry.Kind() != edit.Object {
-		return "it is not an object"
-	}
-	switch args := entry.Get("args"); entry.Get("type").Str() {
+	switch entry.Get("type").Str() {
 	case "", "stdio":
-		switch {
-		case !entry.Get("command").Exists() && entry.Get("url").Exists():
+		if entry.Get("command").Str() == "" {
 			return `a url needs "type": "http" or "sse" beside it`
-		case !isText(entry.Get("command")) || entry.Get("command").Str() == "":
-			return "it needs a command, as text"
-		case args.Exists() && (args.Kind() != edit.List || slices.ContainsFunc(args.Items(), func(arg *edit.Node) bool { return !isText(arg) })):
-			return "args must be a list of text"
-		case !isTextMap(entry.Get("env")):
-			return "each value in env must be text"
 		}
 	case "http", "streamable-http", "sse", "ws":
-		switch {
-		case !isText(entry.Get("url")):
-			return "it needs a url, as text"
-		case !isTextMap(entry.Get("headers")):
-			return "each value in headers must be text"
-		case slices.ContainsFunc(entry.Get("tools").Items(), isText):
+		if entry.Get("url").Str() == "" {
+			return "its type needs a url"
+		}
+		if slices.ContainsFunc(entry.Get("tools").Items(), func(item *edit.Node) bool { return item.Kind() == edit.String }) {
 			return "a remote entry cannot have a list of names under tools; remove it"
 		}
 	default:

@@ -30,12 +30,10 @@ func (v *view) Edits(want *config.Want) config.Edits {
 			v.changeLoading(&edits, want, change)
 		case want.Agent != "":
 			v.changeAgent(&edits, want, change)
-		case change.Stop && v.stopsByToggle(want, change, file):
-			edits.Add(v.disabled.Add(append(v.twins(s.Entry), s.Name)...)...)
+		case change.Stop:
+			v.stop(&edits, want, change)
 		case file == nil:
 			edits.Refuse(s.Entry, whyNot)
-		case change.Stop:
-			edits.Add(denyServers(file, append([]string{s.Name}, v.twins(s.Entry)...))...)
 		default:
 			edits.Add(file.List(want.Scope, "permissions", "deny").Add(s.wireNames(change.Off)...)...)
 			refuseRest(&edits, want, change, v.at.Dir)
@@ -87,8 +85,6 @@ func (v *view) settingsFor(want *config.Want) (*config.File, string) {
 		}
 	case want.Scope == scopes.Project:
 		path = settingsPath(v.at.Project, localSettings)
-	case want.Dir == v.at.Project && len(v.at.Checkouts()) > 1:
-		return nil, "this folder's settings also reach the other worktrees; use a project rule"
 	default:
 		path = settingsPath(want.Dir, localSettings)
 	}
@@ -98,16 +94,26 @@ func (v *view) settingsFor(want *config.Want) (*config.File, string) {
 	return v.files.Load(path), ""
 }
 
-// stopsByToggle reports whether a server is better stopped the way /mcp does it, in the state file: when no settings
-// file can take the mark, or an agent must get the server back and only that list lets it.
-func (v *view) stopsByToggle(want *config.Want, change *config.Change, settings *config.File) bool {
-	if want.Scope != scopes.Project || want.Shared {
-		return false
+// stop keeps a server and its twins from starting. No agent gets past deniedMcpServers, so a server that one must
+// get back is left to the gate, or stopped the way /mcp does it.
+func (v *view) stop(edits *config.Edits, want *config.Want, change *config.Change) {
+	s := v.server(change.Entry)
+	if copies, ok := v.agentCopies(s, change.ExceptFor); ok && change.Gateable {
+		edits.Add(copies...)
+		edits.Refuse(s.Entry, "Claude Code's lists would keep it from every agent")
+		return
 	}
-	return settings == nil || slices.ContainsFunc(change.ExceptFor, func(name string) bool {
-		a := v.agents[name]
-		return a != nil && !v.canCopyInto(a, v.server(change.Entry))
-	})
+	names := append([]string{s.Name}, v.twins(s.Entry)...)
+	file, whyNot := v.settingsFor(want)
+	excepted := slices.ContainsFunc(change.ExceptFor, func(name string) bool { return v.agents[name] != nil })
+	switch {
+	case want.Scope == scopes.Project && !want.Shared && (file == nil || excepted):
+		edits.Add(v.disabled.Add(names...)...)
+	case file == nil:
+		edits.Refuse(s.Entry, whyNot)
+	default:
+		edits.Add(denyServers(file, names)...)
+	}
 }
 
 // changeAgent edits an agent's own file.
@@ -141,14 +147,10 @@ func (v *view) agentFileFault(a *agent, want *config.Want) string {
 		return fmt.Sprintf("no file defines the agent %s; make one of that name in .claude/agents", want.Agent)
 	case a.fromPlugin:
 		return fmt.Sprintf("the agent %s is a plugin's; copy %s to .claude/agents", a.Name, filepath.Base(a.File))
-	case !want.AgentFile:
+	case !want.AgentFile && !slices.ContainsFunc(want.Changes, func(c config.Change) bool { return c.Start }):
 		return fmt.Sprintf("the file of the agent %s holds wherever it runs; set the rule for that agent everywhere, or give the project its own copy", a.Name)
-	case want.Shared && !a.InProject:
-		return fmt.Sprintf("the agent %s is not the project's; use --personal", a.Name)
-	case !want.Shared && v.files.Committed(v.at, a.File):
-		return fmt.Sprintf("the repository tracks the file of the agent %s; use --shared", a.Name)
 	}
-	return ""
+	return want.AgentFileFault(v.files, v.at, a.Agent)
 }
 
 // ruleHitsAnother reports whether mcp__SERVER would cover a second server here.

@@ -26,7 +26,7 @@ func (v *view) Gate(entry *config.Entry, words config.GateWords) ([]config.Mark,
 	case config.FromLocal:
 		return append(v.disabled.Add(twins...), entry.At.Gated(words)), ""
 	}
-	shadow, err := v.state.GatedCopy(v.project.Child("mcpServers", entry.Name), entry.At.Node, words)
+	shadow, err := v.state.GatedCopy(v.project.Child("mcpServers", entry.Name), v.server(entry).original.Node, words)
 	if err != nil {
 		return nil, err.Error()
 	}
@@ -49,7 +49,7 @@ func (v *view) gateFault(s *server) string {
 		return "Claude Code's settings admit or deny it by its command line, which the gate would change"
 	case s.Origin != config.FromProject:
 		return ""
-	case !host.Within(filepath.Dir(s.At.File.Path), v.at.Top()):
+	case !host.Within(filepath.Dir(s.original.File.Path), v.at.Top()):
 		return "a sub-folder's .mcp.json defines it, and a gated copy would run in the whole project"
 	case v.rejection(s.Name).Off:
 		return "it is listed in disabledMcpjsonServers, which a gated copy would get past"
@@ -57,35 +57,29 @@ func (v *view) gateFault(s *server) string {
 	return ""
 }
 
-// canCopyInto reports whether an agent's file may hold a copy of a gated entry, secrets and all. Only the user's own
-// may, outside any repository, and only for a server that they have everywhere.
-func (v *view) canCopyInto(a *agent, s *server) bool {
-	return s.Origin == config.FromUser && v.gateFault(s) == "" && !a.InProject && !a.fromPlugin &&
-		config.Locate(filepath.Dir(a.file.Real)).Checkout == ""
-}
-
-// NameAgent gives an agent its own copy of a gated entry, with its name in the environment. The copy wins over the
-// configured server of that name, as a subagent and under --agent.
-func (v *view) NameAgent(name string, entry *config.Entry) ([]config.Mark, bool) {
-	a := v.agents[name]
-	if a == nil || entry.Gate == nil {
+// agentCopies returns the marks that give agents their own copy of a user's entry, which wins over the configured one
+// both in a subagent and under --agent. A copy holds the entry's secrets, so it goes only into the user's own agents,
+// outside any repository. If one of the agents cannot take it, none does.
+func (v *view) agentCopies(s *server, names []string) (marks []config.Mark, ok bool) {
+	if s.Origin != config.FromUser {
 		return nil, false
 	}
-	if a.copies[entry.Name] {
-		return nil, true
+	item := edit.Value{JSON: "{" + edit.Of(s.Name).JSON + ":" + s.At.Node.Value().JSON + "}"}
+	for _, name := range names {
+		a := v.agents[name]
+		if a == nil {
+			continue
+		}
+		if ok = true; slices.ContainsFunc(v.setup.Servers, func(e *config.Entry) bool { return e.Agent == name && e.Name == s.Name }) {
+			continue
+		}
+		list := a.file.At("mcpServers")
+		if a.InProject || a.fromPlugin || a.own[s.Name] || list.Node.Exists() && list.Node.Kind() != edit.List || !a.file.Unversioned() {
+			return nil, false
+		}
+		mark := a.file.Add(list.Key, item)
+		mark.Private = true
+		marks = append(marks, mark)
 	}
-	list := a.file.At("mcpServers")
-	if a.own[entry.Name] || list.Node.Exists() && list.Node.Kind() != edit.List || !v.canCopyInto(a, v.server(entry)) {
-		return nil, false
-	}
-	doc, err := edit.Parse(edit.JSON, []byte("{"+edit.Of(entry.Name).JSON+":"+entry.At.Node.Value().JSON+"}"))
-	if err == nil {
-		doc, err = doc.Set(edit.Key{entry.Name, "env"}, edit.Field{Name: config.AgentVariable, Value: edit.Of(name)})
-	}
-	if err != nil {
-		return nil, false
-	}
-	mark := a.file.Add(list.Key, doc.Root().Value())
-	mark.Private = true
-	return []config.Mark{mark}, false
+	return marks, ok
 }

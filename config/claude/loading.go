@@ -78,8 +78,8 @@ func isAnyOf(value string, words ...string) bool {
 
 // Loading says why a tool is sent up front. The reasons that outlast a change to tool search come first.
 func (v *view) Loading(entry *config.Entry, tool *mcpprobe.Tool) config.Loading {
-	if live := v.server(entry).live; live.Node.Get("alwaysLoad").IsTrue() {
-		return config.Loading{UpFront: true, Why: "alwaysLoad is set on the server", At: live.Child("alwaysLoad")}
+	if entry.At.Node.Get("alwaysLoad").IsTrue() {
+		return config.Loading{UpFront: true, Why: "alwaysLoad is set on the server", At: entry.At.Child("alwaysLoad")}
 	}
 	if bytes.Contains(tool.Definition, []byte(preloadKey)) && gjson.GetBytes(tool.Definition, "_meta."+preloadKey).Type == gjson.True {
 		return config.Loading{UpFront: true, Why: "the tool marks itself alwaysLoad"}
@@ -103,7 +103,7 @@ func (v *view) switchSearchOn(edits *config.Edits, settings *config.File) {
 func (v *view) changeLoading(edits *config.Edits, want *config.Want, change *config.Change) {
 	s := v.server(change.Entry)
 	preload := len(change.Preload) > 0
-	if preload && !change.Whole || !preload && !s.live.Node.Get("alwaysLoad").IsTrue() {
+	if preload && !change.Whole || !preload && !s.At.Node.Get("alwaysLoad").IsTrue() {
 		why := "Claude Code has no setting for how one tool is loaded"
 		if search := v.search(); !preload && search.off() {
 			why = search.obstacle.Why
@@ -118,11 +118,11 @@ func (v *view) changeLoading(edits *config.Edits, want *config.Want, change *con
 	case config.FromLocal:
 		fits = want.Scope == scopes.Project && !want.Shared
 	case config.FromProject:
-		fits = filepath.Dir(s.At.File.Path) == want.Dir && want.Shared
+		fits = filepath.Dir(s.original.File.Path) == want.Dir && want.Shared
 	}
 	if !fits {
 		edits.Refuse(s.Entry, "alwaysLoad is a key of the server's entry; set it at the scope that defines the server, and with --shared for .mcp.json")
 		return
 	}
-	edits.Add(s.At.File.Set(s.At.Key.Child("alwaysLoad"), preload))
+	edits.Add(s.original.File.Set(s.original.Key.Child("alwaysLoad"), preload))
 }

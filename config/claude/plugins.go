@@ -70,7 +70,7 @@ func (v *view) readPluginServers() []*server {
 	for _, p := range v.plugins() {
 		on, by := v.enabled(p.id)
 		// A plugin that only the repository switches on starts nothing without approval.
-		repository := v.inRepository(p.root) || on && !v.userSettings().Get("enabledPlugins", p.id).IsTrue() && v.fromRepository(by)
+		repository := v.files.InProject(v.at, v.files.Real(p.root)) || on && !v.userSettings().Get("enabledPlugins", p.id).IsTrue() && v.fromRepository(by)
 		own := map[string]string{
 			"CLAUDE_PLUGIN_ROOT": p.root,
 			"CLAUDE_PLUGIN_DATA": filepath.Join(v.pluginsDir(), "data", config.Mangle(p.id, '-')),

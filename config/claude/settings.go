@@ -8,7 +8,6 @@ import (
 
 	"mcptrim/config"
 	"mcptrim/config/edit"
-	"mcptrim/internal/host"
 	"mcptrim/scopes"
 )
 
@@ -139,14 +138,6 @@ func (v *view) fromRepository(l *layer) bool {
 	}
 	trusted := v.state.Get(v.project.Child("hasTrustDialogAccepted")...).IsTrue()
 	return l.owner == byProject || !trusted || v.files.Committed(v.at, l.file.Path)
-}
-
-// inRepository reports whether a path lies in the project. A project that holds the whole home is not a repository's.
-func (v *view) inRepository(path string) bool {
-	path = v.files.Real(path)
-	return slices.ContainsFunc([]string{v.at.Top(), v.at.Project}, func(top string) bool {
-		return host.Within(top, path) && !host.Within(top, v.files.Host.Home)
-	})
 }
 
 // inherited is the environment of a server's process, without what the repository's settings would add to it.

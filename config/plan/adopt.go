@@ -76,7 +76,7 @@ func (p *planner) adoptGates() bool {
 					continue
 				}
 				file, mark := entry.At.File, entry.At.Gated(*entry.Gate)
-				if entry.Repository {
+				if entry.Repository && entry.Origin != config.FromUser && entry.Origin != config.FromLocal {
 					// The gate stands in a copy of the repository's entry, and the whole copy is ours.
 					mark = file.Copy(entry.At.Key, entry.At.Node)
 				}

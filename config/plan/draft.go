@@ -314,6 +314,7 @@ func (l *launch) newChange(agent string, step step, entry *config.Entry) config.
 			change.ExceptFor = append(change.ExceptFor, rule.Agent)
 		}
 	}
+	change.Gateable = len(change.ExceptFor) > 0 && l.audience == user && l.gateable(entry)
 	switch step {
 	case singleTools:
 		names := slices.Concat(l.pass.known(entry), l.resolver(agent).Named(entry.Name))

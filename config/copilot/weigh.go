@@ -1,0 +1,110 @@
+package copilot
+
+import (
+	"fmt"
+	"strings"
+
+	"mcptrim/config"
+	"mcptrim/mcpprobe"
+)
+
+// maxUpFront is the most tools, built-in ones included, that Copilot CLI sends without deferring those of servers.
+const maxUpFront = 30
+
+// What deferral adds to a request, in bytes of JSON.
+const (
+	deferredFlag = len(`,"defer_loading":true`)
+	// reminder is the fixed text around the list of deferred names.
+	reminder       = 595
+	nameFrame      = len(`\n- `)
+	namespaceFrame = len(`{"type":"namespace","name":"","description":"MCP server \"\".","tools":[]}`)
+)
+
+// size is what one tool weighs.
+type size struct {
+	name       string // before the cut to 64 characters
+	definition int
+}
+
+func (v *view) measure(entry *config.Entry, tool *mcpprobe.Tool) size {
+	name := fullName(entry.Name, tool.Name)
+	return size{name, v.api().frame + len(shorten(name)) + mcpprobe.QuotedLen(tool.Description) + schemaSize(tool.InputSchema)}
+}
+
+// Weigh adds up definitions, or past 30 tools, the names that stand for them. Servers' instructions are not sent.
+func (v *view) Weigh(agent string, offers []config.Offer) config.Load {
+	sizes, tools := v.sentSizes(offers)
+	room := maxUpFront - v.builtIns(agent)
+	load := v.load(offers, sizes, tools > room)
+	if v.api().searchTool == 0 || v.setup.Search != nil || tools == 0 {
+		return load
+	}
+	// Near the threshold, a switch in the app can cross it.
+	if tools <= room {
+		load.Notes = append(load.Notes, fmt.Sprintf(
+			"Copilot CLI defers tools only when servers offer more than %d; these %d go in full with every request, so fewer tools can cost more", room, tools))
+	} else if tools <= 2*room {
+		load.Notes = append(load.Notes, fmt.Sprintf(
+			"Copilot CLI defers these %d tools; with %d or fewer it sends each in full with every request, which can cost more", tools, room))
+	}
+	return load
+}
+
+// sentSizes measures each offer's tools and counts those that are sent. Of tools whose names mangle alike, only one is,
+// and the others get a zero size.
+func (v *view) sentSizes(offers []config.Offer) ([][]size, int) {
+	sizes, sent := make([][]size, len(offers)), map[string]bool{}
+	for i, offer := range offers {
+		sizes[i] = make([]size, len(offer.Tools))
+		for j, tool := range offer.Tools {
+			if size := v.sizes.Get(offer.Entry, tool, v.measure); !sent[size.name] {
+				sent[size.name], sizes[i][j] = true, size
+			}
+		}
+	}
+	return sizes, len(sent)
+}
+
+// builtIns counts the built-in tools that an agent has.
+func (v *view) builtIns(agentName string) int {
+	a := v.agents[agentName]
+	if a == nil || !a.restricted() {
+		return v.api().builtIns
+	}
+	count := 0
+	for name := range strings.FieldsSeq(offlineBuiltIns) {
+		if a.allow.Has(name) {
+			count++
+		}
+	}
+	return count
+}
+
+func (v *view) load(offers []config.Offer, sizes [][]size, crowded bool) config.Load {
+	load := config.Load{Servers: make([]config.ServerLoad, len(offers))}
+	for i, offer := range offers {
+		server, name := &load.Servers[i], offer.Entry.Name
+		server.Tools = make([]config.Sent, len(offer.Tools))
+		deferred := crowded && !v.Loading(offer.Entry, nil).UpFront
+		// The list leaves out a prefix that is the server's name as written.
+		heading, prefix := "\n\n"+name+" MCP server. Tools:", 0
+		if mangle(name) == name && len(name) < maxNameLength {
+			heading, prefix = "\n\n"+name+" MCP server. Tools prefixed with `"+name+"-`:", len(name+"-")
+		}
+		carried := 0
+		for j, size := range sizes[i] {
+			if server.Tools[j].EveryRequest = size.definition; deferred && size.definition > 0 {
+				server.Tools[j] = config.Sent{EveryRequest: nameFrame + len(shorten(size.name)) - prefix, OnDemand: size.definition + deferredFlag}
+				carried += size.definition + deferredFlag
+			}
+		}
+		if carried == 0 {
+			continue
+		}
+		server.OverheadBytes, load.SharedBytes = mcpprobe.QuotedLen(heading)-len(`""`), reminder+v.api().searchTool
+		if load.CarriedBytes += carried; v.api().namespaces {
+			load.CarriedBytes += namespaceFrame + 2*len(name)
+		}
+	}
+	return load
+}
