@@ -21,13 +21,6 @@ func (s *Setup) AddFirsts(entries []*Entry) {
 	}
 }
 
-// Skip notes a file that cannot be read and whose loss leaves the others usable, such as one agent's.
-func (s *Setup) Skip(file *File) {
-	problem := file.Problem()
-	problem.Blocks = false
-	s.Problems = append(s.Problems, problem)
-}
-
 // TargetFault says why an entry lacks what ReadTarget reads, or has it in the wrong type, or "".
 func TargetFault(entry *edit.Node) string {
 	notText := func(node *edit.Node) bool { return node.Kind() != edit.String }

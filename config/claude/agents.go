@@ -48,9 +48,7 @@ func (v *view) readAgents() {
 func (v *view) readAgentDir(dir, pluginPrefix string, inProject bool) {
 	for _, path := range v.files.Find(dir, ".md", true) {
 		file := v.files.Load(path)
-		if file.Err != nil {
-			v.setup.Skip(file)
-		}
+		v.setup.Skipped(file)
 		name := file.Get("name").Str()
 		if name == "" || file.Get("description").Str() == "" || v.agents[pluginPrefix+name] != nil {
 			continue

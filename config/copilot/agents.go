@@ -45,8 +45,8 @@ func (v *view) readAgents() {
 func (v *view) readAgentDir(dir string, inProject bool, foreign string) {
 	for _, path := range v.files.Find(dir, ".md", true) {
 		file := v.files.Load(path)
-		if file.Err != nil && foreign == "" {
-			v.setup.Skip(file)
+		if foreign == "" {
+			v.setup.Skipped(file)
 		}
 		name := cmp.Or(file.Get("name").Str(), strings.TrimSuffix(strings.TrimSuffix(filepath.Base(path), ".md"), ".agent"))
 		if file.Get("description").Str() == "" || v.agents[name] != nil {

@@ -5,6 +5,7 @@ import (
 	"mcptrim/config"
 	"mcptrim/config/claude"
 	"mcptrim/config/codex"
+	"mcptrim/config/copilot"
 	"mcptrim/config/gemini"
 	"mcptrim/config/opencode"
 	"mcptrim/config/qwen"
@@ -19,7 +20,9 @@ type App struct {
 
 // New returns the use cases for a machine. It reads nothing yet.
 func New(h host.Host) *App {
-	return &App{Host: h, Adapters: []config.Adapter{claude.Adapter{}, codex.Adapter{}, opencode.Adapter{}, gemini.Adapter{}, qwen.Adapter{}}}
+	return &App{Host: h, Adapters: []config.Adapter{
+		claude.Adapter{}, codex.Adapter{}, opencode.Adapter{}, gemini.Adapter{}, copilot.Adapter{}, qwen.Adapter{},
+	}}
 }
 
 // UsageError is a request that makes no sense as given, as opposed to one that failed.
