@@ -86,7 +86,7 @@ func declarationBytes(entry *config.Entry, tool *mcpprobe.Tool) int {
 	total := len(declarationFrame) + 2*name + config.TextBytes(strings.TrimSpace(tool.Description)) + inputOf(tool).TypeScriptBytes()
 	if bytes.Contains(tool.Definition, []byte(`utputSchema":{`)) {
 		if output := gjson.GetBytes(tool.Definition, "outputSchema"); output.IsObject() {
-			total += len("<>") + openai.Parse(output.Raw).TypeScriptBytes()
+			total += len("<>") + openai.ParseOutput(output.Raw).TypeScriptBytes()
 		}
 	}
 	return total

@@ -32,9 +32,14 @@ type group struct {
 }
 
 // Parse reads compact JSON and rewrites it.
-func Parse(raw string) *Schema { return parse(gjson.Parse(raw)) }
+func Parse(raw string) *Schema { return parser{}.parse(gjson.Parse(raw)) }
 
-func parse(value gjson.Result) *Schema {
+// ParseOutput reads a tool's output schema, in which a part with no type keeps its description.
+func ParseOutput(raw string) *Schema { return parser{keepUntyped: true}.parse(gjson.Parse(raw)) }
+
+type parser struct{ keepUntyped bool }
+
+func (p parser) parse(value gjson.Result) *Schema {
 	s := &Schema{}
 	if !value.IsObject() {
 		s.types = `"string"`
@@ -58,19 +63,19 @@ func parse(value gjson.Result) *Schema {
 		case "enum":
 			s.enum, s.enumCount = v.Raw, int(v.Get("#").Int())
 		case "properties":
-			s.properties = parseMembers(v)
+			s.properties = p.members(v)
 		case "items":
-			s.items = parse(v)
+			s.items = p.parse(v)
 		case "additionalProperties":
 			if v.IsBool() {
 				s.additionalFlag = v.Raw
 			} else {
-				s.additional = parse(v)
+				s.additional = p.parse(v)
 			}
 		case "anyOf", "oneOf", "allOf":
-			s.unions = append(s.unions, group{key.Str, parseMembers(v)})
+			s.unions = append(s.unions, group{key.Str, p.members(v)})
 		case "$defs", "definitions":
-			s.definitions = append(s.definitions, group{key.Str, parseMembers(v)})
+			s.definitions = append(s.definitions, group{key.Str, p.members(v)})
 		case "prefixItems":
 			implied = `"array"`
 		case "format":
@@ -79,20 +84,22 @@ func parse(value gjson.Result) *Schema {
 			implied = `"number"`
 		}
 	}
-	s.complete(implied)
+	if typed := s.complete(implied); !typed && !p.keepUntyped {
+		return &Schema{}
+	}
 	return s
 }
 
-func parseMembers(value gjson.Result) []member {
+func (p parser) members(value gjson.Result) []member {
 	members := []member{}
 	for key, v := range value.ForEach {
-		members = append(members, member{key.Raw, parse(v)})
+		members = append(members, member{key.Raw, p.parse(v)})
 	}
 	return members
 }
 
 // complete infers a missing type, and gives objects and arrays the keywords that the API requires of them.
-func (s *Schema) complete(implied string) {
+func (s *Schema) complete(implied string) (typed bool) {
 	switch {
 	case s.types != "", s.ref != "", s.unions != nil:
 	case s.properties != nil, s.required != "", s.additional != nil, s.additionalFlag != "":
@@ -104,7 +111,7 @@ func (s *Schema) complete(implied string) {
 	case implied != "":
 		s.types = implied
 	default:
-		*s = Schema{}
+		return false
 	}
 	if s.properties == nil && strings.Contains(s.types, "object") {
 		s.properties = []member{}
@@ -112,6 +119,7 @@ func (s *Schema) complete(implied string) {
 	if s.items == nil && strings.Contains(s.types, "array") {
 		s.items = &Schema{types: `"string"`}
 	}
+	return true
 }
 
 // Bytes is the schema's size as compact JSON.

@@ -8,13 +8,40 @@ import (
 // TypeScriptBytes is the size of the schema as a TypeScript type with its descriptions as comments, once that text is
 // inside a JSON string.
 func (s *Schema) TypeScriptBytes() int {
+	return (&declaration{targets: s.targets()}).bytes(s)
+}
+
+// maxInlinedBytes bounds one definition, as definitions that each use the next twice would grow without limit.
+const maxInlinedBytes = 1 << 16
+
+// declaration sizes one type, with definitions written out wherever they are used.
+type declaration struct {
+	targets map[string]*Schema
+	inlined map[string]int
+}
+
+func (d *declaration) inline(ref string) int {
+	if _, ok := d.inlined[ref]; !ok {
+		if d.inlined == nil {
+			d.inlined = map[string]int{}
+		}
+		// A definition that uses itself is unknown there.
+		d.inlined[ref] = len("unknown")
+		d.inlined[ref] = min(d.bytes(d.targets[ref]), maxInlinedBytes)
+	}
+	return d.inlined[ref]
+}
+
+func (d *declaration) bytes(s *Schema) int {
 	switch {
+	case d.targets[s.ref] != nil:
+		return d.inline(s.ref)
 	case s.enumCount > 0:
 		return requoted(s.enum) - len("[]") + (s.enumCount-1)*len("  ")
 	case s.unions != nil && len(s.unions[0].members) > 0:
 		total := -len(" | ")
 		for _, m := range s.unions[0].members {
-			total += m.schema.TypeScriptBytes() + len(" | ")
+			total += d.bytes(m.schema) + len(" | ")
 		}
 		return total
 	case s.types == "":
@@ -25,9 +52,9 @@ func (s *Schema) TypeScriptBytes() int {
 		total += len(" | ")
 		switch name = strings.Trim(name, `[]"`); name {
 		case "object":
-			total += s.objectBytes()
+			total += d.objectBytes(s)
 		case "array":
-			total += len("Array<>") + s.items.TypeScriptBytes()
+			total += len("Array<>") + d.bytes(s.items)
 		case "integer":
 			total += len("number")
 		default:
@@ -37,7 +64,7 @@ func (s *Schema) TypeScriptBytes() int {
 	return total
 }
 
-func (s *Schema) objectBytes() int {
+func (d *declaration) objectBytes(s *Schema) int {
 	// An object with any comment takes a line for each field; any other stays on one line.
 	separator := len(" ")
 	if slices.ContainsFunc(s.properties, func(m member) bool { return len(m.schema.description) > len(`""`) }) {
@@ -45,14 +72,14 @@ func (s *Schema) objectBytes() int {
 	}
 	total := 0
 	for _, m := range s.properties {
-		total += separator + fieldNameBytes(m.name) + len(": ;") + m.schema.TypeScriptBytes() + commentBytes(m.schema.description)
+		total += separator + fieldNameBytes(m.name) + len(": ;") + d.bytes(m.schema) + commentBytes(m.schema.description)
 		if !strings.Contains(s.required, m.name) {
 			total += len("?")
 		}
 	}
 	switch {
 	case s.additional != nil:
-		total += separator + len("[key: string]: ;") + s.additional.TypeScriptBytes()
+		total += separator + len("[key: string]: ;") + d.bytes(s.additional)
 	case s.additionalFlag == "true", s.additionalFlag == "" && len(s.properties) == 0:
 		total += separator + len("[key: string]: unknown;")
 	}
