@@ -35,10 +35,25 @@ func Rules() []Rule {
 	return []Rule{Rejected, CutText, LargeTool, UnusedDefs, LongDescription, WeakOpening, LongParameter, RedundantParameter, InconsistentParameter}
 }
 
+// Advice says what to do about the rule's findings.
+func (r Rule) Advice() string {
+	return map[Rule]string{
+		Rejected:              "change the name or schema, so that every CLI takes the tool",
+		CutText:               "stay within 4,096 characters, where Claude Code cuts",
+		LargeTool:             "bring a tool under 4 kB",
+		UnusedDefs:            "drop the $defs that nothing refers to",
+		LongDescription:       "keep three sentences for a tool, and move the rest to a manual",
+		WeakOpening:           "open with what the tool does",
+		LongParameter:         "keep one sentence for a parameter, and move the rest to a manual",
+		RedundantParameter:    "drop a description that only repeats the name, type or values",
+		InconsistentParameter: "word one parameter the same way in every tool",
+	}[r]
+}
+
 const (
 	// LargeToolBytes is the listed size above which a tool is large.
 	LargeToolBytes = 4000
-	// cutAt is where a CLI cuts descriptions and instructions, in UTF-16 units.
+	// cutAt is where Claude Code cuts descriptions and instructions, in UTF-16 units.
 	cutAt = 4096
 )
 
@@ -61,7 +76,7 @@ func Check(catalog *mcpprobe.Catalog, rejections func(*mcpprobe.Tool) []string) 
 			l.add(Rejected, tool.Name, "", 0, "%s", reason)
 		}
 		if tool.Bytes() > LargeToolBytes {
-			l.add(LargeTool, tool.Name, "", tool.Bytes()-LargeToolBytes, "weighs %s, over %s", text.Bytes(tool.Bytes()), text.Bytes(LargeToolBytes))
+			l.add(LargeTool, tool.Name, "", tool.Bytes()-LargeToolBytes, "weighs %s", text.Bytes(tool.Bytes()))
 		}
 		l.description(tool)
 		l.inputSchema(tool)
@@ -91,7 +106,7 @@ func (l *linter) description(tool *mcpprobe.Tool) {
 	l.cut(tool.Name, "description", tool.Description)
 	l.length(LongDescription, tool.Name, "", tool.Description, slim.ToolSentences)
 	if problem, filler := weakOpening(tool.Description); problem != "" {
-		l.add(WeakOpening, tool.Name, "", listedBytes(filler), "%s; open with what the tool does", problem)
+		l.add(WeakOpening, tool.Name, "", listedBytes(filler), "%s", problem)
 	}
 }
 
@@ -99,7 +114,7 @@ func (l *linter) cut(tool, what, s string) {
 	units := 0
 	for i, r := range s {
 		if units += utf16.RuneLen(r); units > cutAt {
-			l.add(CutText, tool, "", listedBytes(s[i:]), "a CLI may cut the %s at 4,096 characters, before %q", what, opening(s[i:]))
+			l.add(CutText, tool, "", listedBytes(s[i:]), "Claude Code cuts its %s before %q", what, opening(s[i:]))
 			return
 		}
 	}
@@ -108,7 +123,7 @@ func (l *linter) cut(tool, what, s string) {
 func (l *linter) length(rule Rule, tool, path, description string, most int) {
 	if n := len(sentence.Split(description)); n > most {
 		saves := listedBytes(description) - listedBytes(sentence.First(description, most))
-		l.add(rule, tool, path, saves, "has %d sentences; keep %d and move the rest to a manual", n, most)
+		l.add(rule, tool, path, saves, "has %d sentences", n)
 	}
 }
 

@@ -36,7 +36,7 @@ func (l *linter) inputSchema(tool *mcpprobe.Tool) {
 		}
 		if saysNothingNew(description, at.Name, s) {
 			saves := len(`"description":"",`) + listedBytes(description)
-			l.add(RedundantParameter, tool.Name, at.Path, saves, "%q only repeats the name, type or values", opening(description))
+			l.add(RedundantParameter, tool.Name, at.Path, saves, "says only %q", opening(description))
 		} else {
 			l.length(LongParameter, tool.Name, at.Path, description, slim.ParameterSentences)
 		}
