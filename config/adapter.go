@@ -3,6 +3,7 @@
 package config
 
 import (
+	"mcptrim/config/transcript"
 	"mcptrim/internal/host"
 	"mcptrim/mcpprobe"
 	"mcptrim/scopes"
@@ -10,6 +11,7 @@ import (
 
 // Adapter is all that is particular to one CLI.
 type Adapter interface {
+	transcript.Reader
 	Traits() Traits
 	// Read takes in the files that the CLI would read when launched at a place, whose folder need not exist.
 	// A plan calls it often, so it does no work that a question may never need.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"mcptrim/config/transcript"
 	"mcptrim/internal/cost"
 )
 
@@ -107,7 +106,7 @@ func (a *App) CostOfConversation(ctx context.Context, cli, id string) (*cost.Bil
 	if err != nil {
 		return nil, err
 	}
-	if c.Logs[0], err = c.Logs[0].WithText(adapters[0].(transcript.Reader)); err != nil {
+	if c.Logs[0], err = c.Logs[0].WithText(adapters[0]); err != nil {
 		return nil, err
 	}
 	return prices.Bill(c), nil

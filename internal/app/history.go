@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"mcptrim/config"
-	"mcptrim/config/transcript"
 	"mcptrim/internal/host"
 	"mcptrim/internal/text"
 	"mcptrim/internal/usage"
@@ -88,9 +87,7 @@ func (a *App) history(ctx context.Context, period Period) (conversations []*usag
 	}
 	var clis []usage.CLI
 	for _, adapter := range adapters {
-		if reader, ok := adapter.(transcript.Reader); ok {
-			clis = append(clis, usage.CLI{Name: adapter.Traits().Name, Reader: reader})
-		}
+		clis = append(clis, usage.CLI{Name: adapter.Traits().Name, Reader: adapter})
 	}
 	history, err := usage.Scan(ctx, a.Host, clis)
 	if err != nil {
@@ -132,7 +129,7 @@ func (a *App) locator(adapters []config.Adapter) func(*usage.Log) usage.Place {
 			}
 			known = append(known, usage.Known{Name: entry.Name, Catalog: catalogs[target]})
 		}
-		places[key] = usage.Place{Project: project, Names: usage.NewNames(adapter.(usage.Joiner), known)}
+		places[key] = usage.Place{Project: project, Names: usage.NewNames(adapter, known)}
 		return places[key]
 	}
 }
