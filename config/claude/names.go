@@ -64,7 +64,7 @@ func (a Adapter) Rejects(server string, tool *mcpprobe.Tool) string {
 	case badKey:
 		return fmt.Sprintf("a parameter's name is not 1 to %d letters, digits, dots, dashes and underscores", maxKeyLength)
 	}
-	return ""
+	return invalidKeyword(tool.InputSchema)
 }
 
 func validKey(key string) bool {

@@ -68,15 +68,15 @@ func hiddenFromModel(tool *mcpprobe.Tool) bool {
 
 // unreadableKeyword finds the forms from older drafts of JSON Schema. It parses only a schema whose text may hold one.
 func unreadableKeyword(input []byte) (why string) {
-	if !slices.ContainsFunc([]string{`ms":[`, `quired":t`, `quired":f`}, func(end string) bool { return bytes.Contains(input, []byte(end)) }) {
+	if !slices.ContainsFunc([]string{`ms":[`, `quired":t`, `quired":f`, `quired":"`}, func(end string) bool { return bytes.Contains(input, []byte(end)) }) {
 		return ""
 	}
 	schema.Parse(string(input)).Walk(func(at schema.Place, s *schema.Schema) bool {
 		if !slices.Contains([]string{"", "properties", "items", "additionalProperties", "anyOf", "oneOf", "allOf"}, at.Keyword) {
 			return false
 		}
-		if s.Get("required").IsBool() {
-			why = `Codex drops a tool whose schema has "required" as a boolean`
+		if required := s.Get("required"); required.IsBool() || required.Type == gjson.String {
+			why = `Codex drops a tool whose schema has a "required" that is not a list`
 		} else if gjson.Get(s.String(), "items").IsArray() {
 			why = `Codex drops a tool whose schema has a list under "items"`
 		}

@@ -47,5 +47,7 @@ func (Adapter) Projects(files *config.Files) []string {
 // WireName is the name under which the model sees a tool.
 func (Adapter) WireName(server, tool string) string { return wireName(server, tool) }
 
-// Rejects is always "": Gemini CLI passes every listed tool on.
-func (Adapter) Rejects(string, *mcpprobe.Tool) string { return "" }
+// Rejects names the definitions that fail the check of Gemini CLI's MCP client.
+func (Adapter) Rejects(_ string, tool *mcpprobe.Tool) string {
+	return config.StrictClient{Title: "Gemini CLI"}.Rejects(tool)
+}

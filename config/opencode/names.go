@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"mcptrim/config"
 	"mcptrim/mcpprobe"
 )
@@ -51,30 +49,5 @@ func (v *view) clash(server string, known func(*config.Entry) []string) string {
 
 // Rejects names the definitions that fail the check of OpenCode's MCP client.
 func (Adapter) Rejects(_ string, tool *mcpprobe.Tool) string {
-	const effect = ", which makes OpenCode drop every tool of the server"
-	var isObject bool
-	for key, value := range gjson.ParseBytes(tool.InputSchema).ForEach {
-		switch key.Str {
-		case "type":
-			isObject = value.Str == "object"
-		case "required":
-			if !value.IsArray() {
-				return `"required" in its input schema is not a list` + effect
-			}
-		case "properties":
-			// Only a schema with a boolean somewhere is worth reading through.
-			if !strings.Contains(value.Raw, ":true") && !strings.Contains(value.Raw, ":false") {
-				continue
-			}
-			for _, property := range value.ForEach {
-				if property.IsBool() {
-					return "a parameter's schema is a boolean" + effect
-				}
-			}
-		}
-	}
-	if !isObject {
-		return `its input schema lacks "type": "object"` + effect
-	}
-	return ""
+	return config.StrictClient{Title: "OpenCode"}.Rejects(tool)
 }

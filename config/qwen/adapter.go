@@ -49,5 +49,7 @@ func (Adapter) Projects(files *config.Files) []string {
 // WireName is the name under which the model sees a tool.
 func (Adapter) WireName(server, tool string) string { return wireName(server, tool) }
 
-// Rejects is always "": Qwen Code passes every listed tool on.
-func (Adapter) Rejects(string, *mcpprobe.Tool) string { return "" }
+// Rejects names the definitions that fail the check of Qwen Code's MCP client.
+func (Adapter) Rejects(_ string, tool *mcpprobe.Tool) string {
+	return config.StrictClient{Title: "Qwen Code", TakesBooleans: true}.Rejects(tool)
+}
