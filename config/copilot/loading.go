@@ -19,6 +19,8 @@ type api struct {
 	builtIns int
 	// namespaces is set when each server's deferred tools travel in a group.
 	namespaces bool
+	// fewKeywords is set when $schema and default move into descriptions too.
+	fewKeywords bool
 }
 
 func (v *view) readAPI() api {
@@ -33,7 +35,7 @@ func (v *view) readAPI() api {
 	found := api{frame: len(`{"type":"function","function":{"name":"","description":,"parameters":}},`), builtIns: len(strings.Fields(offlineBuiltIns))}
 	switch {
 	case messages:
-		found.frame = len(`{"name":"","description":,"input_schema":},`)
+		found.frame, found.fewKeywords = len(`{"name":"","description":,"input_schema":},`), true
 		if claude {
 			found.searchTool = 917
 		}

@@ -7,17 +7,17 @@ import (
 )
 
 // schemaSize is the size of an input schema once Copilot CLI has rewritten it.
-func schemaSize(schema []byte) int {
+func (a api) schemaSize(schema []byte) int {
 	root := gjson.ParseBytes(schema)
 	if !root.IsObject() || len(schema) == len("{}") {
 		return len(`{"type":"object","properties":{}}`)
 	}
-	return len(schema) + growth(root, true)
+	return len(schema) + a.growth(root, true)
 }
 
 // growth is what the rewrite adds to a schema. Constraints move into the description, as in {minimum: 1, maximum: 3},
 // and so do the root's alternatives. A list gains items, and the root gains properties.
-func growth(schema gjson.Result, root bool) int {
+func (a api) growth(schema gjson.Result, root bool) int {
 	if schema.Type == gjson.True {
 		return len("{}") - len("true")
 	}
@@ -32,7 +32,7 @@ func growth(schema gjson.Result, root bool) int {
 		total += len(": , ") + mcpprobe.QuotedLen(value.Raw) - len(`""`) - len(`"":,`) - len(value.Raw)
 	}
 	each := func(_, child gjson.Result) bool {
-		total += growth(child, false)
+		total += a.growth(child, false)
 		return true
 	}
 	schema.ForEach(func(key, value gjson.Result) bool {
@@ -40,6 +40,10 @@ func growth(schema gjson.Result, root bool) int {
 		case "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "minLength", "maxLength", "pattern", "format",
 			"minItems", "maxItems", "uniqueItems":
 			move(value)
+		case "$schema", "default":
+			if a.fewKeywords {
+				move(value)
+			}
 		case "anyOf", "oneOf", "allOf":
 			if root {
 				move(value)
@@ -51,7 +55,7 @@ func growth(schema gjson.Result, root bool) int {
 			value.ForEach(each)
 		case "items", "additionalProperties":
 			if hasItems = hasItems || key.Str == "items"; value.IsObject() {
-				total += growth(value, false)
+				total += a.growth(value, false)
 			}
 		case "type":
 			isList = value.Str == "array"

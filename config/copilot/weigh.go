@@ -28,7 +28,7 @@ type size struct {
 
 func (v *view) measure(entry *config.Entry, tool *mcpprobe.Tool) size {
 	name := fullName(entry.Name, tool.Name)
-	return size{name, v.api().frame + len(shorten(name)) + mcpprobe.QuotedLen(tool.Description) + schemaSize(tool.InputSchema)}
+	return size{name, v.api().frame + len(shorten(name)) + mcpprobe.QuotedLen(tool.Description) + v.api().schemaSize(tool.InputSchema)}
 }
 
 // Weigh adds up definitions, or past 30 tools, the names that stand for them. Servers' instructions are not sent.

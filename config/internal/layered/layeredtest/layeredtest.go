@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -16,6 +17,9 @@ import (
 
 // Files holds texts by path below the root, where home is the home and repo a repository. ROOT stands for the root.
 type Files map[string]string
+
+// rootWord leaves a variable such as PLUGIN_ROOT alone.
+var rootWord = regexp.MustCompile(`\bROOT\b`)
 
 // World is an adapter's view of some files.
 type World struct {
@@ -34,7 +38,7 @@ func Read(t testing.TB, adapter config.Adapter, files Files, dir string, env ...
 		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 			t.Fatal(err)
 		}
-		if err := os.WriteFile(path, []byte(strings.ReplaceAll(text, "ROOT", filepath.ToSlash(root))), 0o600); err != nil {
+		if err := os.WriteFile(path, []byte(rootWord.ReplaceAllLiteralString(text, filepath.ToSlash(root))), 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}
