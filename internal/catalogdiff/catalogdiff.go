@@ -52,29 +52,50 @@ type Change struct {
 
 // Compare matches tools by name.
 func Compare(old, current []mcpprobe.Tool) *Report {
-	r := &Report{Added: []Resize{}, Removed: []Resize{}, Grown: []Resize{}, Shrunk: []Resize{}, Lost: []Change{}, Gained: []Change{}}
-	unmatched := make(map[string]*mcpprobe.Tool, len(current))
+	r := CompareSizes(SizesOf(old), SizesOf(current))
+	byName := make(map[string]*mcpprobe.Tool, len(current))
 	for i := range current {
-		unmatched[current[i].Name] = &current[i]
-		r.NewBytes += current[i].Bytes()
+		byName[current[i].Name] = &current[i]
 	}
 	for i := range old {
-		was, now := &old[i], unmatched[old[i].Name]
-		r.OldBytes += was.Bytes()
-		if now == nil {
-			r.Removed = append(r.Removed, Resize{was.Name, was.Bytes(), 0})
-			continue
+		if now := byName[old[i].Name]; now != nil {
+			compareSchemas(r, &old[i], now)
 		}
-		delete(unmatched, was.Name)
-		if size := (Resize{was.Name, was.Bytes(), now.Bytes()}); size.NewBytes > size.OldBytes {
-			r.Grown = append(r.Grown, size)
-		} else if size.NewBytes < size.OldBytes {
-			r.Shrunk = append(r.Shrunk, size)
-		}
-		compareSchemas(r, was, now)
 	}
-	for name, tool := range unmatched {
-		r.Added = append(r.Added, Resize{name, 0, tool.Bytes()})
+	return r
+}
+
+// Sizes holds each tool's listed bytes by its name.
+type Sizes map[string]int
+
+// SizesOf weighs tools.
+func SizesOf(tools []mcpprobe.Tool) Sizes {
+	sizes := make(Sizes, len(tools))
+	for i := range tools {
+		sizes[tools[i].Name] = tools[i].Bytes()
+	}
+	return sizes
+}
+
+// CompareSizes is Compare without the schemas, so nothing is lost or gained in its report.
+func CompareSizes(old, current Sizes) *Report {
+	r := &Report{Added: []Resize{}, Removed: []Resize{}, Grown: []Resize{}, Shrunk: []Resize{}, Lost: []Change{}, Gained: []Change{}}
+	for name, was := range old {
+		r.OldBytes += was
+		switch now, kept := current[name]; {
+		case !kept:
+			r.Removed = append(r.Removed, Resize{name, was, 0})
+		case now > was:
+			r.Grown = append(r.Grown, Resize{name, was, now})
+		case now < was:
+			r.Shrunk = append(r.Shrunk, Resize{name, was, now})
+		}
+	}
+	for name, now := range current {
+		r.NewBytes += now
+		if _, kept := old[name]; !kept {
+			r.Added = append(r.Added, Resize{name, 0, now})
+		}
 	}
 	for _, list := range [][]Resize{r.Added, r.Removed, r.Grown, r.Shrunk} {
 		slices.SortFunc(list, func(a, b Resize) int { return cmp.Or(b.distance()-a.distance(), cmp.Compare(a.Name, b.Name)) })
