@@ -17,8 +17,11 @@ type Adapter struct{}
 // preloadKey in a tool's _meta makes Claude Code send the tool up front.
 const preloadKey = "anthropic/alwaysLoad"
 
-// windowTokens is the context window that the threshold of tool search is a share of.
-const windowTokens = 200_000
+// The context windows of the default model, and of those before the fifth generation.
+const (
+	windowTokens      = 1_000_000
+	olderWindowTokens = 200_000
+)
 
 // Traits returns the fixed facts about Claude Code.
 func (Adapter) Traits() config.Traits {

@@ -27,8 +27,8 @@ const (
 type toolSearch struct {
 	// obstacle is nil if it always does.
 	obstacle *config.Loading
-	// thresholdPercent is set if it does only once the definitions fill that much of the context window.
-	thresholdPercent int
+	// thresholdTokens is set if it does only once the definitions take that much.
+	thresholdTokens int
 	// switchable is set if the obstacle goes away with searchVariable.
 	switchable bool
 }
@@ -48,7 +48,8 @@ func (v *view) readToolSearch() toolSearch {
 		}
 	}
 	model, _ := v.setting("model")
-	if name := cmp.Or(v.variable("ANTHROPIC_MODEL").value, model.Node.Str()); strings.HasPrefix(name, "claude-3") {
+	name := cmp.Or(v.variable("ANTHROPIC_MODEL").value, model.Node.Str())
+	if strings.HasPrefix(name, "claude-3") {
 		return toolSearch{obstacle: off("the model has no tool search", model)}
 	}
 
@@ -67,9 +68,18 @@ func (v *view) readToolSearch() toolSearch {
 		return toolSearch{obstacle: off(searchVariable+" switches tool search off", mode.at), switchable: true}
 	case percent > 0:
 		why := fmt.Sprintf("%s defers tools only once they fill %d%% of the context window", searchVariable, percent)
-		return toolSearch{obstacle: &config.Loading{Why: why, At: mode.at}, thresholdPercent: percent, switchable: true}
+		return toolSearch{obstacle: &config.Loading{Why: why, At: mode.at}, thresholdTokens: window(name) * percent / 100, switchable: true}
 	}
 	return toolSearch{}
+}
+
+// window returns a model's context window. An alias such as "sonnet" names the newest of its line.
+func window(model string) int {
+	_, version, _ := strings.Cut(strings.TrimPrefix(model, "claude-"), "-")
+	if strings.HasPrefix(version, "4") && !strings.HasSuffix(model, "[1m]") {
+		return olderWindowTokens
+	}
+	return windowTokens
 }
 
 func isAnyOf(value string, words ...string) bool {

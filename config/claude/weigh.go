@@ -27,6 +27,10 @@ const (
 	// In auto permission mode the prompt quotes the deny rules.
 	rulesHeading = 824
 	ruleFrame    = 4
+	// The request then repeats each rule outside the prompt.
+	carriedRuleFrame = len(`{"rule":"","source":"userSettings"},`)
+	// deferrableBuiltIns is the size of the built-in tools that count towards the threshold of tool search.
+	deferrableBuiltIns = 29_000
 )
 
 // Limits on text, in UTF-16 units.
@@ -48,8 +52,10 @@ type size struct {
 
 // Weigh adds up definitions, deferred names, instructions and the rules that the prompt quotes.
 func (v *view) Weigh(agent string, offers []config.Offer) config.Load {
-	load := config.Load{Servers: make([]config.ServerLoad, len(offers)), SharedBytes: v.ruleBytes()}
-	deferring := v.defers(agent, offers, &load)
+	load := config.Load{Servers: make([]config.ServerLoad, len(offers))}
+	load.SharedBytes, load.CarriedBytes = v.ruleBytes()
+	searching := v.searches(agent)
+	deferring := searching && v.passesThreshold(offers, &load)
 	var instructed, resources bool
 	// Of tools whose names mangle alike, only the first is sent.
 	sent := map[string]bool{}
@@ -61,6 +67,9 @@ func (v *view) Weigh(agent string, offers []config.Offer) config.Load {
 			case sent[size.name]:
 			case deferring && !size.preloaded:
 				sent[size.name], server.Tools[j] = true, config.Sent{EveryRequest: len(size.name) + lineBreak, OnDemand: size.loaded}
+			case searching && !size.preloaded:
+				// Under the threshold, the name is listed as well.
+				sent[size.name], server.Tools[j] = true, config.Sent{EveryRequest: size.upFront + len(size.name) + lineBreak}
 			default:
 				sent[size.name], server.Tools[j] = true, config.Sent{EveryRequest: size.upFront}
 			}
@@ -85,13 +94,16 @@ func (v *view) Weigh(agent string, offers []config.Offer) config.Load {
 	return load
 }
 
-// defers reports whether tool search is at work for these offers, and notes a threshold that decides it.
-func (v *view) defers(agentName string, offers []config.Offer, load *config.Load) bool {
-	search := v.search()
-	if a := v.agents[agentName]; search.off() || a != nil && (a.deny.Has("ToolSearch") || a.restricted() && !a.allow.Has("ToolSearch")) {
-		return false
-	}
-	if search.thresholdPercent == 0 {
+// searches reports whether an agent has tool search.
+func (v *view) searches(agentName string) bool {
+	a := v.agents[agentName]
+	return !v.search().off() && (a == nil || !a.deny.Has("ToolSearch") && (!a.restricted() || a.allow.Has("ToolSearch")))
+}
+
+// passesThreshold reports whether the offers are large enough to be deferred, and notes a threshold that decides it.
+func (v *view) passesThreshold(offers []config.Offer, load *config.Load) bool {
+	threshold := int(float64(v.search().thresholdTokens)*charactersPerToken) - deferrableBuiltIns
+	if threshold <= 0 {
 		return true
 	}
 	total := 0
@@ -102,7 +114,6 @@ func (v *view) defers(agentName string, offers []config.Offer, load *config.Load
 			}
 		}
 	}
-	threshold := int(windowTokens * charactersPerToken * float64(search.thresholdPercent) / 100)
 	load.Notes = append(load.Notes, fmt.Sprintf(
 		"With %s on auto, Claude Code sends every tool up front while their definitions are under about %d kB, so fewer tools can cost more",
 		searchVariable, threshold/1000))
@@ -129,9 +140,8 @@ func (v *view) readTextLimit() int {
 	return upFrontLimit
 }
 
-// ruleBytes is what the rules on MCP tools add to the prompt.
-func (v *view) ruleBytes() int {
-	total := 0
+// ruleBytes is what the rules on MCP tools add to the prompt, and to the request outside it.
+func (v *view) ruleBytes() (total, carried int) {
 	for _, a := range v.agents {
 		// The list of agents quotes what each is denied.
 		for _, rule := range a.deny.Names() {
@@ -141,13 +151,13 @@ func (v *view) ruleBytes() int {
 		}
 	}
 	if mode, _ := v.setting("permissions", "defaultMode"); mode.Node.Str() != "auto" {
-		return total
+		return total, 0
 	}
 	var ours, others bool
 	for _, l := range v.layers {
 		for _, rule := range l.deny.Names() {
 			if strings.HasPrefix(rule, toolPrefix) {
-				ours, total = true, total+len(rule)+ruleFrame
+				ours, total, carried = true, total+len(rule)+ruleFrame, carried+len(rule)+carriedRuleFrame
 			} else {
 				others = true
 			}
@@ -156,7 +166,7 @@ func (v *view) ruleBytes() int {
 	if ours && !others {
 		total += rulesHeading
 	}
-	return total
+	return total, carried
 }
 
 // sanitise normalises text and drops invisible characters, as Claude Code does with what a server lists.
