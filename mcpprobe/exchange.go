@@ -41,8 +41,8 @@ func newExchange(transport mcp.Transport, fail context.CancelCauseFunc) *exchang
 
 // open announces roots and elicitation as the CLIs do, since some servers list more tools to such a client.
 // It has no roots to give, and declines every question.
-func (e *exchange) open(ctx context.Context, version string) (err error) {
-	client := mcp.NewClient(&mcp.Implementation{Name: "mcptrim", Version: "1"}, &mcp.ClientOptions{
+func (e *exchange) open(ctx context.Context, version string, plain bool) (err error) {
+	options := &mcp.ClientOptions{
 		Capabilities: &mcp.ClientCapabilities{
 			RootsV2:     &mcp.RootCapabilities{ListChanged: true},
 			Elicitation: &mcp.ElicitationCapabilities{Form: &mcp.FormElicitationCapabilities{}, URL: &mcp.URLElicitationCapabilities{}},
@@ -50,7 +50,11 @@ func (e *exchange) open(ctx context.Context, version string) (err error) {
 		ElicitationHandler: func(context.Context, *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
 			return &mcp.ElicitResult{Action: "decline"}, nil
 		},
-	})
+	}
+	if plain {
+		options = &mcp.ClientOptions{Capabilities: &mcp.ClientCapabilities{}}
+	}
+	client := mcp.NewClient(&mcp.Implementation{Name: "mcptrim", Version: "1"}, options)
 	e.session, err = client.Connect(ctx, e.tap, &mcp.ClientSessionOptions{ProtocolVersion: version})
 	return err
 }

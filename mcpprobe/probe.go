@@ -33,6 +33,8 @@ type Options struct {
 	Timeout time.Duration    // takes the place of the target's own deadline and the default
 	Tokens  Tokens           // nil means that nobody has signed in
 	Now     func() time.Time // dates the catalog; nil means time.Now
+	// Plain announces neither roots nor elicitation, which shows what a server lists to every client.
+	Plain bool
 }
 
 // The protocol versions to open with. A probe starts with the one that uses initialize, because an older server may
@@ -56,6 +58,7 @@ type prober struct {
 	target  Target
 	tokens  Tokens
 	secrets *secret.Values
+	plain   bool
 }
 
 // Probe starts or dials a server and lists its tools. Neither the catalog nor the error holds a secret of the target,
@@ -70,7 +73,7 @@ func Probe(ctx context.Context, target Target, options Options) (*Catalog, error
 	// The vocabulary loads while the server starts.
 	go o200k()
 
-	p := &prober{target: target, tokens: options.Tokens, secrets: target.Secrets()}
+	p := &prober{target: target, tokens: options.Tokens, secrets: target.Secrets(), plain: options.Plain}
 	catalog, err := p.overAnyTransport(ctx)
 	if err != nil {
 		return nil, &maskedError{p.secrets.Mask(err.Error()), err}
@@ -147,7 +150,7 @@ func (p *prober) attempt(ctx context.Context, transport Transport, version strin
 	explain := func(err error) error { return server.explain(cmp.Or(context.Cause(ctx), err)) }
 
 	exchange := newExchange(server, fail)
-	if err := exchange.open(ctx, version); err != nil {
+	if err := exchange.open(ctx, version, p.plain); err != nil {
 		return nil, openError{explain(err)}
 	}
 	catalog, err := exchange.catalog(ctx)

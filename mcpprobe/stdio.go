@@ -27,7 +27,7 @@ const lastWordsWait = 700 * time.Millisecond
 type process struct {
 	child   *proc.Child
 	lines   *bufio.Scanner
-	said    tail // stderr, and what on stdout is not JSON-RPC
+	said    Tail // stderr, and what on stdout is not JSON-RPC
 	secrets *secret.Values
 	fail    context.CancelCauseFunc
 	writing sync.Mutex
@@ -130,14 +130,14 @@ func (p *process) explain(err error) error {
 			err = fmt.Errorf("ended before it answered (%v)", status)
 		}
 	}
-	if said := p.said.lastLines(p.secrets); said != "" {
+	if said := p.said.LastLines(p.secrets); said != "" {
 		return fmt.Errorf("%w; it last printed:\n%s", err, said)
 	}
 	return err
 }
 
-// tail keeps the end of what is written to it.
-type tail struct {
+// Tail keeps the end of what is written to it. It is safe for concurrent use.
+type Tail struct {
 	mu   sync.Mutex
 	data []byte
 	cut  bool
@@ -150,7 +150,7 @@ const (
 	shownLineRunes = 300
 )
 
-func (t *tail) Write(data []byte) (int, error) {
+func (t *Tail) Write(data []byte) (int, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.data = append(t.data, data[max(0, len(data)-2*tailBytes-1):]...)
@@ -160,8 +160,8 @@ func (t *tail) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
-// lastLines masks before it shortens, since half a secret would no longer be recognised.
-func (t *tail) lastLines(secrets *secret.Values) string {
+// LastLines returns a few lines, indented. It masks before it shortens, since half a secret would no longer be recognised.
+func (t *Tail) LastLines(secrets *secret.Values) string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	said := secrets.Mask(ansi.Strip(string(t.data)))

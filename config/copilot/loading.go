@@ -21,6 +21,8 @@ type api struct {
 	namespaces bool
 	// fewKeywords is set when $schema and default move into descriptions too.
 	fewKeywords bool
+	// model, provider and wire ask a custom provider for this shape.
+	model, provider, wire string
 }
 
 func (v *view) readAPI() api {
@@ -33,13 +35,19 @@ func (v *view) readAPI() api {
 		messages, responses = h.Getenv("COPILOT_PROVIDER_TYPE") == "anthropic", h.Getenv("COPILOT_PROVIDER_WIRE_API") == "responses"
 	}
 	found := api{frame: len(`{"type":"function","function":{"name":"","description":,"parameters":}},`), builtIns: len(strings.Fields(offlineBuiltIns))}
+	found.model, found.provider, found.wire = model, "openai", "completions"
+	if model == "claude-" || model == "auto" {
+		found.model = "claude-sonnet-5"
+	}
 	switch {
 	case messages:
+		found.provider = "anthropic"
 		found.frame, found.fewKeywords = len(`{"name":"","description":,"input_schema":},`), true
 		if claude {
 			found.searchTool = 917
 		}
 	case responses:
+		found.wire = "responses"
 		found.frame, found.namespaces = len(`{"name":"","description":,"parameters":,"strict":false,"type":"function"},`), true
 		var major, minor int
 		// A version without a minor part leaves it 0.

@@ -25,7 +25,7 @@ func finisher(environment []string) func(*mcpprobe.Target) {
 		}}.For(&config.Entry{})
 		again := config.Expand(mcpprobe.Target{Env: target.Env, Headers: target.Headers}, expand)
 		target.Env, target.Headers = again.Env, again.Headers
-		maps.DeleteFunc(target.Env, func(name, _ string) bool { return loadsCode(name) })
+		maps.DeleteFunc(target.Env, func(name, _ string) bool { return config.LoadsCode(name) })
 	}
 }
 
@@ -62,18 +62,4 @@ func looksSecret(value string) bool {
 
 func containsAny(text string, parts ...string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
-}
-
-// loadsCode reports whether the CLI drops a variable from an entry's env because it makes a runtime load other code.
-func loadsCode(name string) bool {
-	switch strings.ToUpper(name) {
-	case "BASH_ENV", "ENV", "CLASSPATH", "JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS", "PERL5DB", "PERL5LIB", "PERL5OPT", "RUBYLIB", "RUBYOPT",
-		"PYTHONPATH", "PYTHONSTARTUP", "ELECTRON_RUN_AS_NODE", "NODE_CLI_FLAGS", "NODE_OPTIONS", "NODE_PATH", "_FORCE_NODE_OPTIONS",
-		"CORECLR_ENABLE_PROFILING", "CORECLR_PROFILER_PATH", "DOTNET_STARTUP_HOOKS",
-		"LD_AUDIT", "LD_DEBUG", "LD_LIBRARY_PATH", "LD_PRELOAD", "LD_PROFILE",
-		"DYLD_FALLBACK_FRAMEWORK_PATH", "DYLD_FALLBACK_LIBRARY_PATH", "DYLD_FORCE_FLAT_NAMESPACE", "DYLD_FRAMEWORK_PATH",
-		"DYLD_INSERT_LIBRARIES", "DYLD_LIBRARY_PATH":
-		return true
-	}
-	return false
 }

@@ -16,6 +16,7 @@ import (
 type variables struct {
 	values     map[string]string
 	repository bool
+	path       string // set for a .env file
 }
 
 // LoadEnvFile adds a .env file as the next weaker source of variables, and reports whether it exists.
@@ -25,7 +26,7 @@ func (s *Settings) LoadEnvFile(path string) bool {
 	}
 	dir := filepath.Dir(path)
 	own := slices.Contains([]string{s.UserDir, s.Home, filepath.Join(s.Home, s.folder())}, dir)
-	s.AddVariables(readEnvFile(path), !own)
+	s.variables = append(s.variables, variables{readEnvFile(path), !own, path})
 	return true
 }
 
@@ -41,7 +42,7 @@ func (s *Settings) LoadNearestEnvFile() bool {
 
 // AddVariables adds the next weaker source of variables.
 func (s *Settings) AddVariables(values map[string]string, repository bool) {
-	s.variables = append(s.variables, variables{values, repository})
+	s.variables = append(s.variables, variables{values: values, repository: repository})
 }
 
 // Environment is what the CLI's process holds, less all that the repository supplies: such a value reaches a server
