@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,6 +16,10 @@ type server struct {
 	key edit.Key
 	// home is the weakest layer that defines it, or that installs its plugin.
 	home *layer
+	// owner is the user's file or the profile that gives the whole command line and its folder, if one does.
+	owner *layer
+	// plugin is PLUGIN@MARKET, for a plugin's server.
+	plugin string
 	// doubt is undecided for a server that Codex starts only once the project is trusted.
 	doubt trust
 }
@@ -41,6 +46,9 @@ func (v *view) discover() *config.Setup {
 		if l.trust != distrusted {
 			setup.Check(l.file, config.Lenient)
 		}
+		if at := l.file.At(serversKey); l.trust == undecided && at.Node.Exists() {
+			setup.Warn(at, "Codex skips this file until the project is trusted; start codex there and trust it")
+		}
 		if l.profile != "" {
 			overrides := l.file.Get(serversKey).Exists() || l.file.Get("plugins").Exists()
 			setup.Agents = append(setup.Agents, config.Agent{Name: l.profile, File: l.file.Path, Overrides: overrides})
@@ -48,15 +56,18 @@ func (v *view) discover() *config.Setup {
 	}
 	seen := map[string]*config.Entry{}
 	v.addServers(setup, seen, "", trusted)
-	v.addPlugins(setup, seen)
+	v.addPlugins(setup, seen, "")
 	v.addServers(setup, seen, "", undecided)
 	for _, agent := range setup.Agents {
-		v.addServers(setup, seen, agent.Name, trusted)
+		own := maps.Clone(seen)
+		v.addServers(setup, own, agent.Name, trusted)
+		v.addPlugins(setup, own, agent.Name)
 	}
 	return setup
 }
 
 // addServers adds the servers that first appear when a profile is chosen, or when more layers are trusted.
+// A profile that changes what a server starts has a server of its own, since that may list other tools.
 func (v *view) addServers(setup *config.Setup, seen map[string]*config.Entry, profile string, doubt trust) {
 	active, done := v.active(profile, doubt), map[string]bool{}
 	for _, l := range active {
@@ -65,17 +76,18 @@ func (v *view) addServers(setup *config.Setup, seen map[string]*config.Entry, pr
 		}
 		for _, table := range setup.Members(l.file.At(serversKey)) {
 			name := table.Name()
-			if known := seen[name]; done[name] || known != nil && known.Origin != config.FromPlugin {
+			isNew := seen[name] == nil || profile != "" && slices.ContainsFunc([]string{"command", "args", "url"}, func(key string) bool {
+				return active.strongest(serversKey, name, key) == l
+			})
+			if done[name] || !isNew && seen[name].Origin != config.FromPlugin {
 				continue
 			}
 			done[name] = true
 			if fault := tableFault(active, name); fault != "" {
 				setup.Warn(table, "server %q %s", name, fault)
-			} else if seen[name] == nil {
-				entry := v.addServer(setup, active, name, doubt)
-				if entry.Agent = profile; profile == "" {
-					seen[name] = entry
-				}
+			} else if isNew {
+				seen[name] = v.addServer(setup, active, name, doubt)
+				seen[name].Agent = profile
 			}
 		}
 	}
@@ -115,7 +127,7 @@ func tableFault(active stack, name string) string {
 
 func (v *view) addServer(setup *config.Setup, active stack, name string, doubt trust) *config.Entry {
 	key := edit.Key{serversKey, name}
-	entry, found := &config.Entry{Name: name}, &server{key: key, doubt: doubt}
+	entry, found := &config.Entry{Name: name}, &server{key: key, doubt: doubt, owner: active.owner(name)}
 	for _, l := range active {
 		entry.Repository = entry.Repository || l.dir != "" && l.setsAny(name, launchKeys()...)
 		if !l.defines(name) {
@@ -128,7 +140,7 @@ func (v *view) addServer(setup *config.Setup, active stack, name string, doubt t
 		}
 		entry.At, entry.Origin = l.file.At(key...), l.origin
 	}
-	v.readTarget(entry, active, key, v.at.Dir)
+	v.readTarget(entry, found, active, key, v.at.Dir)
 	v.servers[entry], setup.Servers = found, append(setup.Servers, entry)
 	return entry
 }

@@ -176,7 +176,7 @@ func (e *editor) switchOn() {
 		}
 	}
 	if c.Later {
-		e.edits.Refuse(c.Entry, "Codex cannot take back an enabled_tools list, so tools that the server adds later stay off until the next apply")
+		e.edits.Note(fmt.Sprintf("Codex cannot take back an enabled_tools list, so tools that %s adds later stay off until the next apply", c.Entry.Name))
 	}
 	if omitted := without(c.On, allow.Names()); allow.Exists() && len(omitted) > 0 {
 		if e.beaten(enabledTools) {

@@ -158,6 +158,20 @@ func (s stack) list(key edit.Key) *config.List {
 	return l.file.List(l.scope, key...)
 }
 
+// owner returns the personal layer that gives a server its command, and its args and cwd if it has any, or nil.
+func (s stack) owner(name string) *layer {
+	l := s.strongest(serversKey, name, "command")
+	if l == nil || l.origin != config.FromUser && l.profile == "" {
+		return nil
+	}
+	for _, key := range []string{"args", "cwd"} {
+		if other := s.strongest(serversKey, name, key); other != nil && other != l {
+			return nil
+		}
+	}
+	return l
+}
+
 // through returns the layers that are no stronger than one of them.
 func (s stack) through(l *layer) stack { return s[:slices.Index(s, l)+1] }
 

@@ -12,16 +12,28 @@ import (
 	"mcptrim/internal/host"
 )
 
-// addPlugins adds the servers of enabled plugins. A table of the same name hides one, even while it is switched off.
-func (v *view) addPlugins(setup *config.Setup, seen map[string]*config.Entry) {
-	active, done := v.active("", trusted), map[string]bool{}
-	if active.get("features", "plugins").IsFalse() {
-		return
+// pluginSwitch returns the key that keeps a plugin off, or nil if it runs or is not installed.
+func (s stack) pluginSwitch(id string) edit.Key {
+	for _, key := range []edit.Key{{"features", "plugins"}, {"plugins", id, enabledKey}} {
+		if s.get(key...).IsFalse() {
+			return key
+		}
 	}
+	return nil
+}
+
+func (s stack) runsPlugin(id string) bool {
+	return s.strongest("plugins", id) != nil && s.pluginSwitch(id) == nil
+}
+
+// addPlugins adds the servers of enabled plugins, or of those that only a profile enables. A table of the same name
+// hides one, even while it is switched off.
+func (v *view) addPlugins(setup *config.Setup, seen map[string]*config.Entry, profile string) {
+	active, done := v.active(profile, trusted), map[string]bool{}
 	for _, l := range active {
 		for _, plugin := range l.file.Get("plugins").Members() {
 			id := plugin.Name
-			if done[id] || active.get("plugins", id, enabledKey).IsFalse() {
+			if done[id] || !active.runsPlugin(id) || profile != "" && v.active("", trusted).runsPlugin(id) {
 				continue
 			}
 			done[id] = true
@@ -30,7 +42,7 @@ func (v *view) addPlugins(setup *config.Setup, seen map[string]*config.Entry) {
 				continue
 			}
 			// The repository chooses to run a plugin that the user's own files leave off.
-			byProject := l.dir != "" || userFile(v.files).Get("plugins", id, enabledKey).IsFalse()
+			byProject := !slices.DeleteFunc(slices.Clone(active), func(l *layer) bool { return l.dir != "" }).runsPlugin(id)
 			for _, at := range setup.Members(v.pluginServers(setup, root)) {
 				name := at.Name()
 				if winner := seen[name]; winner != nil {
@@ -38,9 +50,9 @@ func (v *view) addPlugins(setup *config.Setup, seen map[string]*config.Entry) {
 				} else if config.ReadTarget(at.Node).Transport == "" {
 					setup.Warn(at, "server %q has no command or url", name)
 				} else {
-					entry := &config.Entry{Name: name, Origin: config.FromPlugin, At: at, Repository: byProject}
-					v.readTarget(entry, stack{{file: at.File}}, at.Key, root)
-					v.servers[entry] = &server{key: edit.Key{"plugins", id, serversKey, name}, home: l}
+					entry := &config.Entry{Name: name, Origin: config.FromPlugin, At: at, Repository: byProject, Agent: profile}
+					v.servers[entry] = &server{key: edit.Key{"plugins", id, serversKey, name}, home: l, plugin: id}
+					v.readTarget(entry, v.servers[entry], stack{{file: at.File}}, at.Key, root)
 					seen[name], setup.Servers = entry, append(setup.Servers, entry)
 				}
 			}

@@ -44,6 +44,10 @@ func (v *view) switchesOf(agent string, entry *config.Entry) *switches {
 	switch {
 	case entry.Agent != "" && entry.Agent != agent:
 		s.whole = config.Verdict{Off: true, Why: "only the profile " + entry.Agent + " has it", At: entry.At, Scope: scopes.Agent}
+	case found.plugin != "" && active.pluginSwitch(found.plugin) != nil:
+		key := active.pluginSwitch(found.plugin)
+		l := active.strongest(key...)
+		s.whole = config.Verdict{Off: true, Why: "its plugin is off", At: l.file.At(key...), Scope: l.scope}
 	case active.get(enabled...).IsFalse():
 		l := active.strongest(enabled...)
 		s.whole = config.Verdict{Off: true, Why: "enabled = false", At: l.file.At(enabled...), Scope: l.scope, Lift: []config.Mark{l.file.Set(enabled, true)}}

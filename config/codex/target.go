@@ -29,14 +29,14 @@ func passedVariables() []string {
 }
 
 // readTarget fills in what an entry starts. A relative cwd is taken from base.
-func (v *view) readTarget(entry *config.Entry, layers stack, key edit.Key, base string) {
+func (v *view) readTarget(entry *config.Entry, found *server, layers stack, key edit.Key, base string) {
 	get := func(name string) *edit.Node { return layers.get(key.Child(name)...) }
 	table := func(name string) map[string]string { return layers.table(key.Child(name)...) }
 	if get("command").Exists() {
 		entry.Declared = mcpprobe.Target{
 			Transport: mcpprobe.Stdio, Command: get("command").Str(), Args: get("args").Strings(), Env: table("env"), Dir: get("cwd").Str(),
 		}
-		if entry.Origin == config.FromUser && !entry.Repository {
+		if found.owner != nil {
 			entry.Ungate()
 		}
 	} else {

@@ -29,6 +29,8 @@ func (v *view) Edits(want *config.Want) config.Edits {
 		switch {
 		case want.Agent != "" && !e.hasAgent(want.Agent):
 			e.refuse("OpenCode has no agent %s here, and a rule for it would create one", want.Agent)
+		case want.Shared && e.isUsersAgent(want.Agent):
+			// In a committed file, its rules would give teammates an empty agent of that name.
 		case change.Stop:
 			e.stop(change)
 		case change.Start:
@@ -48,6 +50,12 @@ func (e *editor) refuse(format string, args ...any) {
 
 func (e *editor) hasAgent(name string) bool {
 	return slices.ContainsFunc(e.Setup().Agents, func(agent config.Agent) bool { return agent.Name == name })
+}
+
+func (e *editor) isUsersAgent(name string) bool {
+	return slices.ContainsFunc(e.Setup().Agents, func(agent config.Agent) bool {
+		return agent.Name == name && agent.File != "" && !agent.InProject
+	})
 }
 
 func (e *editor) prefix() string { return wireName(e.entry.Name, "") }

@@ -124,8 +124,8 @@ func (v *view) Gate(entry *config.Entry, words config.GateWords) ([]config.Mark,
 	switch {
 	case !entry.IsLocal():
 		return nil, "it is not a local server"
-	case entry.Origin != config.FromUser || entry.Repository:
-		return nil, "the gate goes only into OpenCode's user files, and another file defines the server or a part of it"
+	case entry.Origin != config.FromUser || entry.Declared.Dir != "" && !entry.At.Node.Get("cwd").Exists():
+		return nil, "the gate goes only into OpenCode's user files, and another file gives the command or its folder"
 	case slices.ContainsFunc([]string{words.Program, words.Policy, words.Server}, hasPlaceholder):
 		return nil, "OpenCode would take a part of the gate's command line for a placeholder"
 	}

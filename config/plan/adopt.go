@@ -76,7 +76,7 @@ func (p *planner) adoptGates() bool {
 					continue
 				}
 				file, mark := entry.At.File, entry.At.Gated(*entry.Gate)
-				if entry.Repository && entry.Origin != config.FromUser && entry.Origin != config.FromLocal {
+				if entry.Repository && !slices.Contains([]config.Origin{config.FromUser, config.FromLocal, config.FromAgent}, entry.Origin) {
 					// The gate stands in a copy of the repository's entry, and the whole copy is ours.
 					mark = file.Copy(entry.At.Key, entry.At.Node)
 				}
