@@ -17,12 +17,14 @@ import (
 
 // document is a Markdown file with what a parser found in it.
 type document struct {
-	source    string
-	prose     string // source with front matter and code blanked, byte for byte
-	bodyStart int    // after a byte order mark and front matter
-	eol       string
-	headings  []*heading
-	targets   map[string]bool // of every link, image and definition
+	source     string
+	prose      string // source with front matter and code blanked, byte for byte
+	bodyStart  int    // after a byte order mark and front matter
+	eol        string
+	headings   []*heading
+	terms      []term
+	termCounts map[string]int
+	targets    map[string]bool // of every link, image and definition
 }
 
 type heading struct {
@@ -50,7 +52,7 @@ var patterns = sync.OnceValue(func() patternSet {
 })
 
 func parse(source []byte) *document {
-	d := &document{source: string(source), eol: "\n", targets: map[string]bool{}}
+	d := &document{source: string(source), eol: "\n", targets: map[string]bool{}, termCounts: map[string]int{}}
 	if 2*bytes.Count(source, []byte("\r\n")) > bytes.Count(source, []byte("\n")) {
 		d.eol = "\r\n"
 	}
@@ -85,6 +87,7 @@ func parse(source []byte) *document {
 			if n.Parent().Kind() == ast.KindCodeSpan {
 				hide(n.Segment)
 			}
+			d.noteTerm(n)
 		case *ast.Link:
 			d.targets[string(n.Destination)] = true
 		case *ast.Image:
@@ -94,6 +97,9 @@ func parse(source []byte) *document {
 	})
 	for _, reference := range context.References() {
 		d.targets[string(reference.Destination())] = true
+	}
+	for _, t := range d.terms {
+		d.termCounts[t.text]++
 	}
 	d.prose = string(prose)
 	return d

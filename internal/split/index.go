@@ -98,7 +98,7 @@ func (x *index) write(links *linker, sections, moved []*section, depth int) stri
 
 	var list strings.Builder
 	for _, s := range moved {
-		list.WriteString(entryStart + plain(cmp.Or(s.heading.title, s.file)) + "](" + links.route("", s.file) + "): " + whenToRead(s) + eol)
+		list.WriteString(entryStart + plain(cmp.Or(s.heading.title, s.file)) + "](" + links.route("", s.file) + "): " + x.doc.whenToRead(s) + eol)
 	}
 	staying := slices.DeleteFunc(slices.Clone(sections), func(s *section) bool { return s.file != "" })
 	if definitions := links.missingDefinitions(staying, ""); definitions != "" {
@@ -135,32 +135,4 @@ func introduction(origin string) string {
 		return advice
 	}
 	return advice + " Their paths start at " + origin + "."
-}
-
-// whenToRead names a section's subject and its parts.
-func whenToRead(s *section) string {
-	const mostParts = 6
-	var parts []string
-	level := 0
-	for _, h := range s.headings {
-		if h.start > s.heading.start && h.title != "" && (level == 0 || h.level <= level) {
-			parts, level = append(parts, plain(h.title)), h.level
-		}
-	}
-	when := "read when the task involves " + plain(cmp.Or(s.heading.title, "this section"))
-	if len(parts) > 0 {
-		when += " (" + text.Some(parts, mostParts) + ")"
-	}
-	return when + "."
-}
-
-// plain writes a title so that it is neither markup nor an import.
-func plain(title string) string {
-	words := strings.Fields(title)
-	for i, word := range words {
-		if strings.ContainsAny(word, "@[]<>*`\\") || strings.HasPrefix(word, "_") {
-			words[i] = text.MarkdownCode(word)
-		}
-	}
-	return strings.Join(words, " ")
 }

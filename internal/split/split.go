@@ -83,7 +83,7 @@ func Split(source []byte, o Options) (*Result, error) {
 			result.Importing = append(result.Importing, s.heading.title)
 		default:
 			// The number keeps the order, and keeps a section called Agents from becoming a start-up file.
-			s.file = names.Take(fmt.Sprintf("%02d-%s", index.entries+len(moved)+1, fileStem(s.heading.title)), ".md")
+			s.file = names.Take(fmt.Sprintf("%02d-%s", index.entries+len(moved)+1, shortStem(s.heading.title)), ".md")
 			moved = append(moved, s)
 		}
 	}
@@ -107,6 +107,18 @@ func fileStem(title string) string {
 	return strings.Join(strings.FieldsFunc(anchor(strings.ReplaceAll(title, "/", " ")), func(r rune) bool {
 		return r == '-' || r == '\ufe0f'
 	}), "-")
+}
+
+// shortStem ends a long stem with a whole word.
+func shortStem(title string) string {
+	const mostBytes = 40
+	stem := fileStem(title)
+	if len(stem) > mostBytes {
+		if end := strings.LastIndexByte(stem[:mostBytes+1], '-'); end > 0 {
+			return stem[:end]
+		}
+	}
+	return stem
 }
 
 // sections cuts the document at headings down to a depth, and returns the depth that it used.

@@ -42,8 +42,8 @@ func TestSectionsMoveAndTheOpeningAndKeptOnesStay(t *testing.T) {
 	files := run(t, guide, options("rules"))
 	want := map[string]string{
 		"": "---\nkind: guide\n---\n# Shop\n\nOpening.\n\n## Read when needed\n\n<!-- mcptrim split, keeps: #rules -->\n\n" + introduction("") + "\n\n" +
-			"- [Build](parts/01-build.md): read when the task involves Build (Linux).\n" +
-			"- [Testing](parts/02-testing.md): read when the task involves Testing.\n\n## 🚨 Rules\n\nBe kind.\n",
+			"- [Build](parts/01-build.md): read when the task touches this topic. It covers Linux.\n" +
+			"- [Testing](parts/02-testing.md): read when the task touches this topic.\n\n## 🚨 Rules\n\nBe kind.\n",
 		"01-build.md":   "## Build\n\n```sh\n## not a heading\n```\n\n### Linux\n\nMake.\n\n",
 		"02-testing.md": "Testing\n-------\n\nRun it.\n\n",
 	}
@@ -73,7 +73,7 @@ func TestSecondSplitMovesOnlyNewSections(t *testing.T) {
 	o := options()
 	o.Taken = []string{"03-DEPLOY.md"}
 	second := run(t, first+"\n## Deploy\n\nShip.\n", o)
-	holds(t, second[""], "involves Testing.\n- [Deploy](parts/03-deploy-2.md)", "Be kind.")
+	holds(t, second[""], "this topic.\n- [Deploy](parts/03-deploy-2.md)", "Be kind.")
 	if len(second) != 2 || strings.Count(second[""], "Read when needed") != 1 {
 		t.Errorf("got %q", second)
 	}
@@ -94,6 +94,13 @@ func TestLinksLeadWhereTheyDid(t *testing.T) {
 func TestSectionsThatImportStay(t *testing.T) {
 	files := run(t, "## A\n\nSee @package.json.\n\n## B\n\n@docs/more.md\n\n## Using @types/node\n\nMail a@b.md, or write `@docs/more.md`.\n", options())
 	holds(t, files[""], "See @package.json.", "\n@docs/more.md\n", "- [Using `@types/node`](parts/01-using-types-node.md)")
+}
+
+func TestLineNamesWhatOnlyItsSectionCovers(t *testing.T) {
+	files := run(t, "## A\n\n- **Flaky tests:** retry.\n- **Fixtures** live **here**.\n\n"+
+		"## B\n\nRun `make` on `a.go`, `b.go` and `b.go`, not `@x.md`.\n\n"+
+		"## Something rather long that goes on and on without end\n\nRun `make`.\n", options())
+	holds(t, files[""], "It mentions Flaky tests, Fixtures.\n", "It mentions `b.go`, `a.go`.\n", "(parts/03-something-rather-long-that-goes-on-and.md): read when the task touches this topic.\n")
 }
 
 func TestLevelFollowsTheDocument(t *testing.T) {
