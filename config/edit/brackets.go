@@ -160,6 +160,7 @@ func (b brackets) drop(indexes []int) []splice {
 			i++
 			run.end = entries[i].end
 		}
+		// Within a line, the comma before goes, and any comma after serves instead.
 		if kept >= 0 && kept == first-1 && !gone[i+1] && !b.beginsLine(run.start) {
 			if comma := b.commaAfter(entries[kept]); b.skipBlanks(comma+1) == run.start {
 				cuts = append(cuts, cut(comma, run.end))
@@ -200,7 +201,7 @@ func (b brackets) withSpace(s span, gapStart int) splice {
 		return cut(b.backBreak(before), after)
 	case begins && atCloser && !b.endsInLineComment(gapStart, b.backBreak(before)):
 		return cut(b.backBreak(before), s.end)
-	case !begins && (atEnd || atCloser):
+	case !begins && (atEnd || atCloser || b.isLineComment(after)):
 		return cut(before, s.end)
 	}
 	return cut(s.start, after)
@@ -212,7 +213,7 @@ func (b brackets) endsInLineComment(at, end int) bool {
 	for at < end {
 		next := b.skipComment(at)
 		if next == end {
-			return b.byteAt(at) == '#' || b.byteAt(at+1) == '/'
+			return b.isLineComment(at)
 		}
 		at = max(next, at+1)
 	}

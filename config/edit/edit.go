@@ -81,7 +81,8 @@ func (d *Doc) Insert(list Key, index int, values ...Value) (*Doc, error) {
 }
 
 // Delete takes members out of an object, duplicates included, and leaves the
-// object even if it is empty. Absent names are no error.
+// object even if it is empty; only a TOML table with no header or braces of its
+// own goes with its last member. Absent names are no error.
 func (d *Doc) Delete(object Key, names ...string) (*Doc, error) {
 	p := d.reach(object)
 	if len(p.key) < len(object) || p.kind != Object {

@@ -109,6 +109,8 @@ func TestFrontMatterEditsKeepTheListsForm(t *testing.T) {
 		{"key with no value", head("t: # c", "z: 1"), inserting("t", -1, "no"), head("t: # c", `  - "no"`, "z: 1"), setting("", "t", "null")},
 		{"deny follows the catch-all", head("p:", `    "*": allow`), setting("p", "db_*", `"deny"`), head("p:", `    "*": allow`, `    "db_*": deny`), deleting("p", "db_*")},
 		{"server in a list", head("a: 1"), inserting("m", -1, Value{JSON: `{"db":{"args":["a"]}}`}), head("a: 1", "m:", "  - db:", "      args:", "        - a"), deleting("", "m")},
+		{"tabs", head("t:", "\t- a"), setting("p", "a", "[1]"), head("t:", "\t- a", "p:", "\ta:", "\t\t- 1"), deleting("", "p")},
+		{"comment keeps the space before it", head("t: [a,b, # c", " d]"), removing("t", 1, 2), head("t: [a # c", " ]"), nil},
 		{"no front matter", bom + "Body\r\n", setting("", "a", "1"), bom + "---\r\na: 1\r\n---\r\nBody\r\n", deleting("", "a")},
 		{"empty front matter", "---\n---\n", setting("", "a", "1"), "---\na: 1\n\n---\n", deleting("", "a")},
 	})

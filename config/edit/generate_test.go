@@ -28,6 +28,7 @@ func generate(c chooser, f Format, regular bool) string {
 		if !regular {
 			text = g.trivia("//")
 		}
+		g.unit = pick(c, "  ", "    ", "\t")
 		text += g.json(Object, 0, "", regular && c(4) > 0, pick(c, " ", ""))
 	case TOML:
 		text = g.toml()
@@ -66,14 +67,13 @@ func (g *generator) trivia(mark string) string {
 func (g *generator) brackets(pair string, entries []string, mark, indent, gap string, overLines bool) string {
 	if !g.regular {
 		trivia := func() string { return strings.ReplaceAll(g.trivia(mark), "\n", "\n"+indent) }
-		text := pair[:1] + trivia()
-		for i, e := range entries {
-			text += e + g.irregular("", "", trivia())
+		for i := range entries {
+			entries[i] += g.irregular("", "", trivia())
 			if i < len(entries)-1 || g.chooser(3) == 0 {
-				text += "," + trivia()
+				entries[i] += "," + trivia()
 			}
 		}
-		return text + pair[1:]
+		return pair[:1] + trivia() + strings.Join(entries, "") + pair[1:]
 	}
 	if !overLines || len(entries) == 0 {
 		return pair[:1] + strings.Join(entries, ","+gap) + pair[1:]
@@ -179,11 +179,11 @@ func (g *generator) yamlScalar() string {
 }
 
 func (g *generator) yamlMap(depth int, indent string) string {
-	var text string
-	for range 1 + g.chooser(3) {
-		text += g.irregular("", "\n", g.comment("#")+"\n") + indent + fmt.Sprintf(g.irregular("%s", `"%s *"`), g.name()) + ":" + g.yamlValue(depth+1, indent)
+	members := make([]string, 1+g.chooser(3))
+	for i := range members {
+		members[i] = g.irregular("", "\n", g.comment("#")+"\n") + indent + fmt.Sprintf(g.irregular("%s", `"%s *"`), g.name()) + ":" + g.yamlValue(depth+1, indent)
 	}
-	return text
+	return strings.Join(members, "")
 }
 
 func (g *generator) yamlValue(depth int, indent string) string {
@@ -196,11 +196,11 @@ func (g *generator) yamlValue(depth int, indent string) string {
 	case choice == 0 && depth < 3:
 		return end() + g.yamlMap(depth, indent+g.unit)
 	case choice == 1:
-		text, dash := end(), indent+pick(g.chooser, "", g.unit)+"- "
-		for _, e := range entries {
-			text += g.irregular("", "\n", g.comment("#")+"\n") + dash + g.irregular(e, "a: 1") + end()
+		dash := indent + pick(g.chooser, "", g.unit) + "- "
+		for i, e := range entries {
+			entries[i] = g.irregular("", "\n", g.comment("#")+"\n") + dash + g.irregular(e, "a: 1") + end()
 		}
-		return text
+		return end() + strings.Join(entries, "")
 	case choice == 2:
 		return " " + strings.ReplaceAll(g.brackets("[]", entries[g.chooser(2):], "#", indent+" ", " ", false), "\t", " ") + end()
 	case choice == 3:

@@ -31,11 +31,11 @@ func (e jsonEditor) styleAt(p place) jsonStyle {
 			st.unit = cmp.Or(unit, st.unit)
 			st.trailingComma = e.brackets(n).commaAfter(last) >= 0
 		}
-		if n.kind == Object && e.skipBlanks(e.skipBlanks(first.keyEnd)+1) == first.node.start {
-			st.colon = e.text(first.keyEnd, first.node.start)
-			st.gap = st.colon[strings.IndexByte(st.colon, ':')+1:]
-			st.gap = st.gap[:min(len(st.gap), 1)]
-			st.colon = ":" + st.gap
+		if n.kind == Object {
+			st.colon, st.gap = ": ", " "
+			if e.src[first.node.start-1] == ':' {
+				st.colon, st.gap = ":", ""
+			}
 		}
 	}
 	return st
@@ -98,19 +98,17 @@ func (e jsonEditor) add(p place, index int, entries []entry) []splice {
 	if len(p.key) == 0 && len(p.entries) == 0 && e.onlySpace(p.start+1, b.closer()) {
 		// The root's own white space stays whole behind the new lines, so that
 		// drop can tell {} from a pair of braces on two lines.
-		if old := entries[0].node.spelling; strings.Contains(old, "\n") {
-			st.unit = cmp.Or(strings.TrimRight(old[strings.LastIndexByte(old, '\n')+1:], "]}"), st.unit)
-		}
-		s = b.lineSlot(p.start+1, strings.Map(keepBlank, st.unit), st.newline)
+		st.unit = cmp.Or(closingIndent(entries[0].node.spelling), st.unit)
+		s = b.lineSlot(p.start+1, st.unit, st.newline)
 	}
 	return s.fill(st.renderEntries(p.kind, entries, s.ownLine, s.indent))
 }
 
-func keepBlank(r rune) rune {
-	if r == ' ' || r == '\t' {
-		return r
-	}
-	return -1
+// closingIndent is the indent of a spelling's last line, which for a member of
+// the root is the file's unit.
+func closingIndent(spelling string) string {
+	last := spelling[strings.LastIndexByte(spelling, '\n')+1:]
+	return strings.TrimSuffix(last, strings.TrimLeft(last, " \t"))
 }
 
 func (e jsonEditor) addRoot(root string) []splice {

@@ -48,6 +48,7 @@ func TestFilesAsPeopleSaveThemMeanTheSame(t *testing.T) {
 		},
 		FrontMatter: {
 			head("servers:", "  db:", "    command: é//x # c", "    timeout: 60"),
+			head("servers:", "\tdb:", "\t\tcommand:\té//x", "\t\ttimeout: 60"),
 			head("# c", `"servers": {db: {command: 'é//x',`, "  timeout: 60.0}}"),
 		},
 	} {
@@ -108,8 +109,9 @@ func TestErrorsNameLineAndCauseButNoText(t *testing.T) {
 		{FrontMatter, "---\na: SECRET\n", 1, "no closing"},
 		{FrontMatter, head("a: 1", "tools: [SECRET, b"), 3, "not valid YAML"},
 		{FrontMatter, head("a: 1", "tools: [SECRET, *]"), 3, "not valid YAML"},
-		{FrontMatter, head("a:", "\t- SECRET"), 3, "not valid YAML"},
+		{FrontMatter, head("a:", "\t- SECRET", "  - b"), 3, "not valid YAML"},
 		{FrontMatter, head("a:", "  - *SECRET"), 2, "anchor"},
+		{FrontMatter, head("a: 1\rb: 2"), 2, "carriage return"},
 		{FrontMatter, head("SECRET"), 2, "key: value"},
 		{FrontMatter, head("a: &a [*a]"), 2, "contains it"},
 		{FrontMatter, head("a: &a {b: 1}", "<<: *a"), 3, "merge keys"},

@@ -109,14 +109,20 @@ func (d *Doc) onlySpace(start, end int) bool {
 	return len(bytes.TrimLeft(d.src[start:end], " \t\r\n")) == 0
 }
 
+func (d *Doc) isLineComment(at int) bool {
+	if d.format == JSON {
+		return d.byteAt(at) == '/' && d.byteAt(at+1) == '/'
+	}
+	return d.byteAt(at) == '#'
+}
+
 // skipComment returns the end of the comment that starts at the offset, short
 // of any line end, or the offset itself. An unclosed comment is not skipped.
 func (d *Doc) skipComment(at int) int {
-	c, next := d.byteAt(at), d.byteAt(at+1)
-	switch {
-	case d.format != JSON && c == '#', d.format == JSON && c == '/' && next == '/':
+	if d.isLineComment(at) {
 		return d.lineEnd(at)
-	case d.format == JSON && c == '/' && next == '*':
+	}
+	if d.format == JSON && d.byteAt(at) == '/' && d.byteAt(at+1) == '*' {
 		if n := bytes.Index(d.src[at+2:], []byte("*/")); n >= 0 {
 			return at + n + 4
 		}

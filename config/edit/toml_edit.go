@@ -264,7 +264,7 @@ func (e tomlEditor) dropStatements(isGone func(entry) bool) []splice {
 			spans[last].end = lines.end
 			continue
 		}
-		if s.isHeader() && lines.end > e.lineEnd(s.end)-1 {
+		if s.isHeader() && lines.end == e.nextLine(s.end) {
 			if above := e.lineStart(max(lines.start-1, 0)); above < lines.start && e.isBlankLine(above) {
 				lines.start = above
 			} else if i == firstHeader {

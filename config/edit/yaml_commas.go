@@ -1,9 +1,6 @@
 package edit
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
 // emptyCommaString is what `a, b` becomes without its items: an empty list to
 // every reader, in a spelling that tells the next Insert to write a string.
@@ -101,7 +98,7 @@ func (e yamlEditor) dropFromCommas(p place, indexes []int) []splice {
 	if len(indexes) == len(p.entries) {
 		return []splice{{p.span, emptyCommaString}}
 	}
-	cuts := slices.Grow([]splice(nil), len(indexes))
+	cuts := make([]splice, 0, len(indexes))
 	for nth, i := range indexes {
 		if nth == i { // nothing stays before it
 			cuts = append(cuts, cut(p.entries[i].start, p.entries[i+1].start))

@@ -32,9 +32,12 @@ func (e yamlEditor) style() yamlStyle {
 		if m.node.form != block {
 			continue
 		}
-		if unit := strings.TrimPrefix(e.indent(m.node.start), e.indent(m.start)); m.node.kind == List {
+		switch unit := strings.TrimPrefix(e.indent(m.node.start), e.indent(m.start)); {
+		case unit == "\t":
+			return yamlStyle{unit, unit}
+		case m.node.kind == List:
 			st.listUnit = unit
-		} else {
+		default:
 			st.unit = unit
 		}
 	}

@@ -41,12 +41,17 @@ func (e yamlEditor) parse() error {
 	if e.head.end-start > MaxFrontMatterBytes {
 		return e.errorAt(0, fmt.Sprintf("the front matter is larger than %d MB", MaxFrontMatterBytes>>20))
 	}
+	for line := start; line < e.head.end; line = e.nextLine(line) {
+		if e.nextLine(line)-e.lineEnd(line) > len("\r\n") {
+			return e.errorAt(line, "a carriage return stands inside the line; save the file with LF or CRLF line ends")
+		}
+	}
 
 	r := yamlReader{Doc: e.Doc, anchors: map[*yaml.Node]anchored{}}
 	var tree yaml.Node
 	if yaml.Unmarshal(e.src[start:e.head.end], &tree) != nil {
-		var masked []byte
-		masked, r.asText = e.maskLooseValues()
+		masked := spacesForTabs(e.src[start:e.head.end])
+		r.asText = e.maskLooseValues(masked)
 		e.loose = len(r.asText)
 		if err := yaml.Unmarshal(masked, &tree); err != nil {
 			return yamlSyntaxError(err)
@@ -82,12 +87,27 @@ func yamlSyntaxError(err error) error {
 	return &SyntaxError{Line: max(line, 1) + 1, Cause: "the front matter is not valid YAML: " + cause}
 }
 
-// maskLooseValues overwrites the top-level values that are not YAML, such as
-// that of `description: Use when: x`, which Claude Code reads as text. It
-// returns the head and the end of each such value by its start.
-func (e yamlEditor) maskLooseValues() ([]byte, map[int]int) {
-	head := e.src[e.head.start:e.head.end]
-	masked, ends, hasAnchors := bytes.Clone(head), map[int]int{}, bytes.Contains(head, []byte(" &"))
+// spacesForTabs returns a copy of a head in which an indent of tabs, which YAML
+// forbids, is as many spaces. Beside lines indented with spaces a tab has no
+// one meaning, so there it stays an error.
+func spacesForTabs(head []byte) []byte {
+	head = bytes.Clone(head)
+	if bytes.Contains(head, []byte("\n ")) {
+		return head
+	}
+	for line := range bytes.Lines(head) {
+		for i := 0; line[i] == '\t'; i++ {
+			line[i] = ' '
+		}
+	}
+	return head
+}
+
+// maskLooseValues overwrites, in a copy of the head, the top-level values that
+// are not YAML, such as that of `description: Use when: x`, which Claude Code
+// reads as text. It returns the end of each such value by its start.
+func (e yamlEditor) maskLooseValues(masked []byte) map[int]int {
+	ends, hasAnchors := map[int]int{}, bytes.Contains(masked, []byte(" &"))
 	for line := e.head.start; line < e.head.end; {
 		start, end := line, e.lineEnd(line)
 		for line = e.nextLine(line); line < e.head.end && (isBlank(e.src[line]) || isBreak(e.src[line])); line = e.nextLine(line) {
@@ -96,7 +116,7 @@ func (e yamlEditor) maskLooseValues() ([]byte, map[int]int) {
 			}
 		}
 		key := topLevelPair().Find(e.src[start:end])
-		if key == nil || yaml.Unmarshal(e.src[start:line], new(yaml.Node)) == nil {
+		if key == nil || yaml.Unmarshal(masked[start-e.head.start:line-e.head.start], new(yaml.Node)) == nil {
 			continue
 		}
 		start, end = start+len(key), e.backBlanks(end)
@@ -105,12 +125,12 @@ func (e yamlEditor) maskLooseValues() ([]byte, map[int]int) {
 		}
 		ends[start] = end
 		for at := start; at < end; at++ {
-			if e.src[at] != ' ' && !isBreak(e.src[at]) {
-				masked[at-e.head.start] = 'x'
+			if c := &masked[at-e.head.start]; *c != ' ' && !isBreak(*c) {
+				*c = 'x'
 			}
 		}
 	}
-	return masked, ends
+	return ends
 }
 
 // readsAsText tells prose from a list, map, quoted string or alias that is
