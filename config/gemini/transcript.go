@@ -1,7 +1,9 @@
 package gemini
 
 import (
+	"cmp"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -52,10 +54,17 @@ func (Adapter) ReadTranscript(source transcript.Source, b *transcript.Builder) e
 		agent = filepath.Base(source.Path)
 		b.Place(parent, "")
 	}
+	oldest := "" // the first reply that is still in the context
+	isOldest := func(id gjson.Result) bool { return id.Str == oldest }
 	return b.Records(source.Path, func(row gjson.Result) bool {
 		switch kind := row.Get("type").Str; {
 		case kind == "gemini":
+			oldest = cmp.Or(oldest, row.Get("id").Str)
 			readChatReply(row, agent, b)
+		case slices.ContainsFunc(row.Get("$patch.removeIds").Array(), isOldest):
+			// A compaction has no record of its own: it shows as the start of the history being taken out.
+			oldest = ""
+			b.Compacted(agent)
 		case kind == "user":
 			if !row.Get("content.0.functionResponse").Exists() {
 				b.Prompted()

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -82,6 +83,16 @@ func TestGeminiKeepsTheLastFormOfEachMessage(t *testing.T) {
 	m.write(".gemini/tmp/shop/chats/a/sub.jsonl", `{"sessionId":"sub"}`, strings.Replace(head, `"1"`, `"2"`, 1)+"}")
 	if project := m.expect(Totals{1, 2, 240, 40, 0, 6}, "my_db › get 1 2").Projects[0].Path; project != "/code/shop" {
 		t.Errorf("project: %s", project)
+	}
+}
+
+func TestGeminiCompactsWhenItDropsTheStartOfItsHistory(t *testing.T) {
+	m := newMachine(t, gemini.Adapter{})
+	reply := func(id string) string { return `{"id":"` + id + `","type":"gemini","tokens":{"input":120}}` }
+	m.write(".gemini/tmp/shop/chats/session-a.jsonl", `{"sessionId":"a"}`, reply("1"), reply("2"), `{"$patch":{"removeIds":["2"]}}`,
+		reply("3"), `{"$patch":{"removeIds":["prompt","1","3"]}}`, reply("4"), reply("5"))
+	if carriers := m.conversations(time.Time{})[0].MainThread().Carriers(); !slices.Equal(carriers, []int{2, 1, 0, 1, 0}) {
+		t.Errorf("carried by %v", carriers)
 	}
 }
 
