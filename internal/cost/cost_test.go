@@ -155,6 +155,13 @@ func TestCallsThatUseEachOthersResultsAreNoScript(t *testing.T) {
 	}
 }
 
+func TestAScriptSavesNoMoreThanWasSent(t *testing.T) {
+	bill := builtInPrices(t).Bill(lookups(false, func(log *transcript.Log) { log.Requests[10].Plain = 12_000 }))
+	if len(bill.Scripts) != 1 || bill.Scripts[0].SavedTokens != 243_000-7500+4500 {
+		t.Errorf("%+v", bill.Scripts)
+	}
+}
+
 func TestAPromptEndsARun(t *testing.T) {
 	scripts := builtInPrices(t).Bill(lookups(false, func(log *transcript.Log) { log.Requests[4].AfterPrompt = true })).Scripts
 	if len(scripts) != 2 || scripts[0].Calls+scripts[1].Calls != 10 {

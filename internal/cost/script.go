@@ -89,7 +89,9 @@ func (p *Prices) script(thread usage.Thread, run []transcript.Call, carriers int
 	s.SavedRequests = last - first - (scriptRequests - 2)
 	for i := last + 1; i <= last+carriers; i++ {
 		r := &thread.Requests[i]
-		save(r, s.ResultTokens-left, func(price *Price) float64 { return float64(s.ResultTokens-left) * price.leading(r) })
+		// Results are estimates, and no request can shed more than it grew by.
+		shed := min(s.ResultTokens, r.Input()-own.Input()) - left
+		save(r, shed, func(price *Price) float64 { return float64(shed) * price.leading(r) })
 	}
 	return s
 }
