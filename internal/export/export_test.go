@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/charmbracelet/x/exp/golden"
 	"github.com/tidwall/gjson"
 
 	"mcptrim/mcpprobe"
@@ -46,6 +47,16 @@ func TestTheArrayIsTheSameInAnyOrderAndCachedAtItsEnd(t *testing.T) {
 	if _, result := build(t, Options{Cache: "5m", MinCacheTokens: 200}, a, b); len(result.Notes) > 0 {
 		t.Errorf("notes: %q", result.Notes)
 	}
+}
+
+// The sdkcheck module reads the same file into the types of Anthropic's SDK.
+func TestEveryKindOfElementKeepsItsShape(t *testing.T) {
+	_, result := build(t, Options{Cache: "1h", Programmatic: true},
+		source("db", `{"name":"count","description":"Counts rows.","outputSchema":{"properties":{"rows":{"type":"integer"}}},
+			"inputSchema":{"type":"object","properties":{"table":{"type":"string"}},"required":["table"],"additionalProperties":false}}`))
+	_, strict := build(t, Options{Cache: "5m"}, source("db", `{"name":"ping","strict":true}`))
+	encoded, _ := json.MarshalIndent(append(result.Tools, strict.Tools...), "", "  ")
+	golden.RequireEqual(t, append(encoded, '\n'))
 }
 
 func TestNamesAreValidDistinctAndRoutedBack(t *testing.T) {
