@@ -103,12 +103,15 @@ func added(times [2][]time.Duration, percentile int) float64 {
 	return (at(1) - at(0)).Seconds() * 1000
 }
 
-// reportResident gives a process's peak resident memory, where the system tells it.
+// reportResident gives a process's resident memory now, at its peak, and less the program's shared pages, where the
+// system tells it.
 func reportResident(b *testing.B, pid int) {
 	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-	_, peak, _ := strings.Cut(string(status), "VmHWM:")
-	var kibibytes float64
-	if _, err := fmt.Sscan(peak, &kibibytes); err == nil {
-		b.ReportMetric(kibibytes*1024/1e6, "peak-resident-MB")
+	for field, unit := range map[string]string{"VmRSS:": "resident-MB", "VmHWM:": "peak-MB", "RssAnon:": "private-MB"} {
+		_, value, _ := strings.Cut(string(status), field)
+		var kibibytes float64
+		if _, err := fmt.Sscan(value, &kibibytes); err == nil {
+			b.ReportMetric(kibibytes*1024/1e6, unit)
+		}
 	}
 }

@@ -62,6 +62,7 @@ func Run(ctx context.Context, client Client, rules Rules, server proc.Spec) Exit
 		return Fail(ctx, client, rules.Server, err)
 	}
 
+	releaseProgramPages()
 	r, output := newRelay(rules, client), &serverOutput{pipe: read}
 	inputEnded, outputEnded := make(chan struct{}), make(chan error, 1)
 	parent := os.Getppid()
