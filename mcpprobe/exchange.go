@@ -1,6 +1,7 @@
 package mcpprobe
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -44,7 +45,7 @@ func newExchange(transport mcp.Transport, fail context.CancelCauseFunc) *exchang
 func (e *exchange) open(ctx context.Context, version string, plain bool) (err error) {
 	options := &mcp.ClientOptions{
 		Capabilities: &mcp.ClientCapabilities{
-			RootsV2:     &mcp.RootCapabilities{ListChanged: true},
+			RootsV2:     &mcp.RootCapabilities{ListChanged: true}, //nolint:staticcheck // deprecated, but the CLIs announce it
 			Elicitation: &mcp.ElicitationCapabilities{Form: &mcp.FormElicitationCapabilities{}, URL: &mcp.URLElicitationCapabilities{}},
 		},
 		ElicitationHandler: func(context.Context, *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
@@ -55,20 +56,28 @@ func (e *exchange) open(ctx context.Context, version string, plain bool) (err er
 		options = &mcp.ClientOptions{Capabilities: &mcp.ClientCapabilities{}}
 	}
 	client := mcp.NewClient(&mcp.Implementation{Name: "mcptrim", Version: "1"}, options)
-	e.session, err = client.Connect(ctx, e.tap, &mcp.ClientSessionOptions{ProtocolVersion: version})
-	return err
+	if e.session, err = client.Connect(ctx, e.tap, &mcp.ClientSessionOptions{ProtocolVersion: version}); err != nil {
+		return cmp.Or(e.tap.refusal(), err)
+	}
+	return nil
 }
 
-// catalog lists the tools, again for as long as the server says that they changed.
-func (e *exchange) catalog(ctx context.Context) (*Catalog, error) {
+// catalog lists the tools, again for as long as the server says that they changed. Where its word has no stream to come
+// on, as over streamable HTTP or after server/discover, a server that announces changes is asked a second time instead.
+func (e *exchange) catalog(ctx context.Context, hearsChanges bool) (*Catalog, error) {
 	greeting := e.tap.greeting()
 	name := greeting.Get("serverInfo.name").Str
 	if name == "" {
 		name = greeting.Get(`_meta.io\.modelcontextprotocol/serverInfo.name`).Str
 	}
+	var catalog *Catalog
 	for round := 1; ; round++ {
 		definitions, warning, err := e.list(ctx)
-		if err != nil {
+		switch {
+		case err != nil && catalog != nil:
+			catalog.warnf("a second listing failed, so the list may lack tools that the server adds later")
+			return catalog, nil
+		case err != nil:
 			return nil, fmt.Errorf("list tools: %w", err)
 		}
 		settle := settleUnannounced
@@ -78,17 +87,15 @@ func (e *exchange) catalog(ctx context.Context) (*Catalog, error) {
 			}
 		}
 		settled := time.After(settle)
-		catalog, err := newCatalog(name, greeting.Get("instructions").Str, definitions)
-		if err != nil {
+		if catalog, err = newCatalog(name, greeting.Get("instructions").Str, definitions); err != nil {
 			return nil, err
 		}
 		catalog.HasResources = greeting.Get("capabilities.resources").IsObject()
 		if warning != "" {
 			catalog.warnf("%s", warning)
 		}
-		// Over streamable HTTP the notification has no stream to come on, so an empty list gets a second look anyway.
-		lookAgain := settle == settleEmpty && round == 1
-		if changed := e.awaitChange(ctx, settled); !changed && !lookAgain || round == maxListings || ctx.Err() != nil {
+		lookAgain := round == 1 && (settle == settleEmpty || settle == settleAnnounced && !hearsChanges)
+		if changed := e.awaitChange(ctx, settled); !changed && !lookAgain || round == maxListings {
 			return catalog, nil
 		}
 	}
@@ -161,9 +168,11 @@ func (e *exchange) page(ctx context.Context, cursor *string) (gjson.Result, erro
 		ctx, cancel = context.WithTimeout(ctx, emptyCursorWait)
 		defer cancel()
 	}
-	e.tap.setCursor(cursor)
-	if _, err := e.session.ListTools(ctx, nil); err != nil {
-		return gjson.Result{}, err
+	e.tap.turnTo(cursor)
+	_, err := e.session.ListTools(ctx, nil)
+	// If the server ends right after its answer, the SDK may report the end instead.
+	if page := e.tap.page(); page.Exists() || err == nil {
+		return page, nil
 	}
-	return e.tap.page(), nil
+	return gjson.Result{}, cmp.Or(e.tap.refusal(), err)
 }

@@ -146,14 +146,19 @@ func (p *prober) attempt(ctx context.Context, transport Transport, version strin
 		return nil, err
 	}
 	defer server.hangUp()
-	// The SDK reports only that its context ended, and the cause is what the user needs.
-	explain := func(err error) error { return server.explain(cmp.Or(context.Cause(ctx), err)) }
-
 	exchange := newExchange(server, fail)
+	explain := func(err error) error {
+		// The SDK reports only that its context ended, and the cause is what the user needs.
+		// A refusal says more than the end of the server that follows it.
+		if exchange.tap.refusal() == nil {
+			err = cmp.Or(context.Cause(ctx), err)
+		}
+		return server.explain(err)
+	}
 	if err := exchange.open(ctx, version, p.plain); err != nil {
 		return nil, openError{explain(err)}
 	}
-	catalog, err := exchange.catalog(ctx)
+	catalog, err := exchange.catalog(ctx, transport != HTTP && version != discoverVersion)
 	if err != nil {
 		return nil, explain(err)
 	}

@@ -1,8 +1,12 @@
 package mcpprobe
 
 import (
+	"bytes"
 	"slices"
 	"strings"
+	"unicode"
+
+	"github.com/tidwall/gjson"
 
 	"mcptrim/internal/secret"
 )
@@ -19,22 +23,23 @@ func (e *maskedError) Unwrap() error { return e.cause }
 // redact blots out the secrets that a server repeats in its catalog. It runs after the tokens are counted and keeps
 // every length, so the weights stay those of the real definitions. Tool names stay whole: rules have to spell them.
 func (c *Catalog) redact(secrets *secret.Values) {
-	c.ServerName = secrets.Mask(c.ServerName)
 	values := slices.DeleteFunc(secrets.Distinct(), func(value string) bool {
-		// An argument that picks tools by name is no secret.
-		return slices.ContainsFunc(c.Tools, func(tool Tool) bool { return tool.Name == value })
+		// An argument that picks tools by name is no secret, nor is a key such as inputSchema in an inline script.
+		isWord, asKey := !strings.ContainsFunc(value, func(r rune) bool { return !unicode.IsLetter(r) }), []byte(`"`+value+`":`)
+		return slices.ContainsFunc(c.Tools, func(tool Tool) bool { return tool.Name == value || isWord && bytes.Contains(tool.Definition, asKey) })
 	})
 	if len(values) == 0 {
 		return
 	}
+	c.ServerName = secret.Blot(c.ServerName, values)
 	escaped := make([]string, len(values))
 	for i, value := range values {
 		quoted := Quote(value)
 		escaped[i] = string(quoted[1 : len(quoted)-1])
 	}
-	instructions := secret.Blot(c.Instructions, values)
-	found := instructions != c.Instructions
-	c.Instructions = instructions
+	instructions := Quote(c.Instructions)
+	found := blotStrings(instructions, "", escaped)
+	c.Instructions = gjson.ParseBytes(instructions).Str
 	for i := range c.Tools {
 		tool := &c.Tools[i]
 		if blotStrings(tool.Definition, string(Quote(tool.Name)), escaped) {
@@ -51,7 +56,7 @@ func (c *Catalog) redact(secrets *secret.Values) {
 	}
 }
 
-// blotStrings blots values out of the strings of a definition, in place, and reports whether it found any.
+// blotStrings blots values out of the strings of some JSON, in place, and reports whether it found any.
 func blotStrings(definition []byte, except string, values []string) bool {
 	source := string(definition)
 	blotted := secret.Blot(source, values)

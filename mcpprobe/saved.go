@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/jsonc"
@@ -53,6 +54,9 @@ func ParseCatalog(data []byte) (*Catalog, error) {
 	if err != nil {
 		return nil, err
 	}
+	if !utf8.Valid(data) {
+		return nil, errors.New("the text is not UTF-8; save it as UTF-8")
+	}
 	if data = jsonc.ToJSON(data); tooDeep(data) {
 		return nil, errTooDeep()
 	}
@@ -77,7 +81,11 @@ func ParseCatalog(data []byte) (*Catalog, error) {
 		definitions = append(definitions, json.RawMessage(tool.Raw))
 		return len(definitions) <= MaxTools
 	})
-	return newCatalog(root.Get("server").Str, root.Get("instructions").Str, definitions)
+	catalog, err := newCatalog(root.Get("server").Str, root.Get("instructions").Str, definitions)
+	if err == nil && len(catalog.Tools) == 0 && len(definitions) > 0 {
+		return nil, errors.New("nothing in the list has a name, so these are not MCP tool definitions")
+	}
+	return catalog, err
 }
 
 // syntaxError says where JSON goes wrong, which gjson does not.

@@ -3,6 +3,7 @@ package mcpprobe
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -23,6 +24,7 @@ type tap struct {
 	asked                  map[jsonrpc.ID]string // the method of each open request
 	cursor                 *string
 	lastGreeting, lastPage json.RawMessage
+	lastRefusal            error // the answer to the latest request, if it was an error
 }
 
 // versioned is a transport that has to repeat the agreed protocol version. The SDK tells its own transports through an
@@ -37,7 +39,7 @@ func (t *tap) Connect(ctx context.Context) (_ mcp.Connection, err error) {
 func (t *tap) Write(ctx context.Context, message jsonrpc.Message) error {
 	if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() {
 		t.mu.Lock()
-		t.asked[request.ID] = request.Method
+		t.asked[request.ID], t.lastRefusal = request.Method, nil
 		// The cursor is set here because the SDK would leave out an empty one.
 		if request.Method == "tools/list" && t.cursor != nil {
 			request.Params, _ = sjson.SetRawBytes(request.Params, "cursor", Quote(*t.cursor))
@@ -73,6 +75,9 @@ func (t *tap) keep(response *jsonrpc.Response) {
 	method := t.asked[response.ID]
 	delete(t.asked, response.ID)
 	if response.Error != nil {
+		if refusal, ok := errors.AsType[*jsonrpc.Error](response.Error); ok {
+			t.lastRefusal = refusal
+		}
 		return
 	}
 	switch method {
@@ -89,10 +94,17 @@ func (t *tap) keep(response *jsonrpc.Response) {
 	}
 }
 
-func (t *tap) setCursor(cursor *string) {
+// turnTo sets the page that the next tools/list asks for.
+func (t *tap) turnTo(cursor *string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.cursor = cursor
+	t.cursor, t.lastPage = cursor, nil
+}
+
+func (t *tap) refusal() error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.lastRefusal
 }
 
 func (t *tap) greeting() gjson.Result {

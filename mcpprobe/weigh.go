@@ -86,12 +86,12 @@ func readTool(definition []byte) Tool {
 	return tool
 }
 
-// usualSchema reports whether a schema is an object whose properties are objects with one type each.
+// usualSchema reports whether a schema is an object whose properties are objects.
 func usualSchema(schema []byte) bool {
 	root := gjson.ParseBytes(schema)
 	usual := root.Get("type").Str == "object"
 	root.Get("properties").ForEach(func(_, property gjson.Result) bool {
-		usual = usual && property.IsObject() && !property.Get("type").IsArray()
+		usual = usual && property.IsObject()
 		return usual
 	})
 	return usual

@@ -26,7 +26,7 @@ var (
 	flagName    = pattern(`^(--[A-Za-z][\w.-]*|-[a-z]{1,6}|-[A-Za-z]|-Command|-NoProfile|-File)(=|$)`)
 	assignment  = pattern(`^[A-Za-z_][\w.-]*(=|: )`)
 	packageName = pattern(`^(@[a-z0-9][\w.-]*/[a-z0-9][\w.-]*(@[\w.^~-]+)?|[^\s=:]+\.([mc]?[jt]s|py|rb|sh|php|jar|dll|exe|ps1))$`)
-	pathStart   = pattern(`^(\.{1,2}$|(\.{0,2}|~)/)`)
+	pathStart   = pattern(`^(\.{1,2}$|(\.{0,2}|~|[A-Za-z]:)[/\\])`)
 	scriptWord  = pattern(`(?:"[^"]*"|'[^']*'|[^\s<>` + scriptOperators + `])+|[` + scriptOperators + `]`)
 )
 

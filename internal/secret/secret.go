@@ -23,6 +23,9 @@ var (
 		`tvly-|PMAK-|AKIA|AIza|ya29\.|eyJ)[A-Za-z0-9_.-]{16,}`)
 	reference = pattern(`\$\{[^}:]*(:-)?\}|\$\{(env|input):[^}]*\}|(^|[\s=:])\$[A-Z_][A-Z0-9_]*\b|\{(env|file):[^}]*\}|%[A-Z_][A-Z0-9_]{2,}%`)
 	camelHump = pattern(`([a-z])([A-Z])`)
+
+	driveName   = pattern(`^[A-Za-z]:`)
+	pathSegment = pattern(`[^/\\]+`)
 )
 
 func pattern(source string) func() *regexp.Regexp {
@@ -40,6 +43,10 @@ func Likely(name, value string) bool {
 		return true
 	case isURL(value):
 		return urlLikely(value)
+	}
+	// A connection string is a list of assignments.
+	if fields := strings.Split(value, ";"); len(fields) > 1 {
+		return slices.ContainsFunc(fields, func(field string) bool { return Likely("", field) })
 	}
 	if lead := assignment().FindString(strings.TrimLeft(value, "-")); lead != "" {
 		return Likely(strings.TrimRight(lead, "=: "), strings.TrimLeft(value, "-")[len(lead):]) || random(lead)
@@ -104,11 +111,11 @@ func plainSegment(segment string) bool {
 
 // maskPath hides the parts of a path that could be tokens.
 func maskPath(path string) string {
-	segments := strings.Split(path, "/")
-	for i, segment := range segments {
-		if !plainSegment(segment) {
-			segments[i] = Hidden
+	drive := driveName().FindString(path)
+	return drive + pathSegment().ReplaceAllStringFunc(path[len(drive):], func(segment string) string {
+		if plainSegment(segment) {
+			return segment
 		}
-	}
-	return strings.Join(segments, "/")
+		return Hidden
+	})
 }

@@ -52,10 +52,16 @@ func (v *Values) note(value string, isNamed bool) {
 	quoted, _ := json.Marshal(value)
 	forms := slices.Compact([]string{value, url.QueryEscape(value), url.PathEscape(value), string(quoted[1 : len(quoted)-1])})
 	v.all = append(v.all, forms...)
-	// Any two signs together rule out chance.
-	if long, odd := len(value) >= shortestInContent, !plain(value); long && odd || isNamed && (long || odd) {
+	// Any two signs together rule out chance. A setting such as merge_requests is what a server's tools speak of.
+	if long, odd := len(value) >= shortestInContent, !plain(value); long && odd && !isSetting(value) || isNamed && (long || odd) {
 		v.distinct = append(v.distinct, forms...)
 	}
+}
+
+// isSetting reports whether a value is a few ordinary words in lower case, or a list of such.
+func isSetting(value string) bool {
+	return value == strings.ToLower(value) && !strings.ContainsAny(value, "0123456789") &&
+		!slices.ContainsFunc(strings.Split(value, ","), func(item string) bool { return !plainSegment(item) })
 }
 
 // AddURL notes what URL hides of an address.
