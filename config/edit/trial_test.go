@@ -57,8 +57,12 @@ type trial struct {
 	names int
 }
 
+// anyText returns a text that the document does not hold yet.
 func (t *trial) anyText() string {
 	t.names++
+	for bytes.Contains(t.original.src, fmt.Append(nil, t.names)) {
+		t.names++
+	}
 	return fmt.Sprint(pick(t.chooser, "mcp__s__t", "*", "a: b #c", `"q'\`, "line\nbreak", "a.b, c", "é\u2028", "- [", "1"), t.names)
 }
 
