@@ -18,6 +18,17 @@ type Builder struct {
 	compacted       map[string]bool
 }
 
+// Take returns the log, and empties the builder for another source. Keeping its room spares a scan most of its garbage.
+func (b *Builder) Take() Log {
+	log := b.Log
+	log.Requests, log.Calls, log.Offers = append([]Request(nil), b.Requests...), append([]Call(nil), b.Calls...), append([]Offer(nil), b.Offers...)
+	clear(b.requests)
+	clear(b.calls)
+	clear(b.Calls)
+	*b = Builder{Log: Log{Requests: b.Requests[:0], Calls: b.Calls[:0]}, requests: b.requests, calls: b.calls, names: b.names}
+	return log
+}
+
 // Hash makes an ID from the parts that identify a record. It is 64-bit FNV-1a, so it holds from run to run.
 func Hash[T string | []byte](parts ...T) uint64 {
 	const offset, prime = 14695981039346656037, 1099511628211

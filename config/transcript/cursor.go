@@ -170,47 +170,48 @@ func (c *Cursor) Int() int {
 
 // skipString moves from an opening quote to just past the closing one.
 func (c *Cursor) skipString() {
-	for from := c.at + 1; ; {
-		quote := nextQuote(c.data[from:])
-		if quote < 0 {
+	for c.at++; ; {
+		stop := nextStop(c.data[c.at:])
+		if stop < 0 {
 			c.fail()
 			return
 		}
-		quote += from
-		slashes := 0
-		for c.data[quote-1-slashes] == '\\' {
-			slashes++
-		}
-		if from = quote + 1; slashes%2 == 0 && c.data[quote] == '"' {
-			c.at = from
+		if c.at += stop + 1; c.data[c.at-1] == '"' {
 			return
 		}
 	}
 }
 
-// nextQuote finds the next byte that may be a closing quote, eight bytes at a time. It passes over quotes after a
-// lone backslash, of which source code and JSON results are full.
-func nextQuote(data []byte) int {
+// nextStop finds the first quote that follows no backslash, or backslash that follows one, sixteen bytes at a time.
+// It passes over other escapes, of which source code and JSON results are full.
+func nextStop(data []byte) int {
 	const tops = 0x8080808080808080
 	var earlier uint64
 	at := 0
-	for ; at <= len(data)-8; at += 8 {
-		word := binary.LittleEndian.Uint64(data[at : at+8])
-		slashes := marks(word, '\\')
-		escaped := (slashes<<8 | earlier>>56) &^ (slashes<<16 | earlier>>48)
-		if quotes := marks(word, '"') &^ escaped & tops; quotes != 0 {
-			return at + bits.TrailingZeros64(quotes)/8
+	for ; at <= len(data)-16; at += 16 {
+		block := (*[16]byte)(data[at : at+16])
+		a, b := binary.LittleEndian.Uint64(block[:]), binary.LittleEndian.Uint64(block[8:])
+		slashesA, slashesB := marks(a, '\\'), marks(b, '\\')
+		escapedA, escapedB := slashesA<<8|earlier>>56, slashesB<<8|slashesA>>56
+		a, b = marks(a, '"')&^escapedA|slashesA&escapedA, marks(b, '"')&^escapedB|slashesB&escapedB
+		if (a|b)&tops != 0 {
+			if a&tops != 0 {
+				return at + bits.TrailingZeros64(a&tops)/8
+			}
+			return at + 8 + bits.TrailingZeros64(b&tops)/8
 		}
-		earlier = slashes
+		earlier = slashesB
 	}
-	if i := bytes.IndexByte(data[at:], '"'); i >= 0 {
-		return at + i
+	for ; at < len(data); at++ {
+		if escaped := at > 0 && data[at-1] == '\\'; data[at] == '"' && !escaped || data[at] == '\\' && escaped {
+			return at
+		}
 	}
 	return -1
 }
 
-// marks sets the top bit of each byte of word that equals b. It may also mark the byte after a marked one, which
-// never passes for a lone backslash, and which skipString tells from a quote.
+// marks sets the top bit of each byte of word that equals b. It may also mark a # after a quote or a ] after a
+// backslash, which skipString steps over.
 func marks(word uint64, b byte) uint64 {
 	const ones = 0x0101010101010101
 	x := word ^ ones*uint64(b)

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -91,16 +92,22 @@ func scanCLI(ctx context.Context, h host.Host, cli CLI) ([]*Log, []error) {
 // maxWorkers bounds memory on a large machine: each worker may hold one very long line.
 const maxWorkers = 8
 
+var builders = sync.Pool{New: func() any { return new(transcript.Builder) }}
+
 // read gives nil and no error for a source that the CLI has cleaned up since it was listed.
 func read(cli CLI, source transcript.Source, keepText bool) (*Log, error) {
-	b := transcript.Builder{KeepText: keepText}
-	switch err := cli.Reader.ReadTranscript(source, &b); {
+	b := builders.Get().(*transcript.Builder)
+	defer builders.Put(b)
+	b.KeepText = keepText
+	err := cli.Reader.ReadTranscript(source, b)
+	log := &Log{CLI: cli.Name, Source: source, Log: b.Take()}
+	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, nil
 	case err != nil:
 		return nil, err
 	}
-	return &Log{CLI: cli.Name, Source: source, Log: b.Log}, nil
+	return log, nil
 }
 
 // WithText reads a log again with its calls' arguments and results, which are never cached.
