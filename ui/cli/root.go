@@ -58,10 +58,14 @@ func Main() int {
 	return exitFailed
 }
 
+// Tree returns the commands to be described, not run: they belong to no machine.
+func Tree() *cobra.Command { return newSession(app.New(host.Host{})).rootCommand() }
+
 func (s *session) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "mcptrim",
 		Short:         "Weigh the MCP tools your coding agents are sent, and switch off the ones you do not need",
+		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
