@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	"mcptrim/config"
@@ -166,4 +167,27 @@ func Normalize(marks []Mark) []Mark {
 		}
 	}
 	return kept
+}
+
+// Moved returns the ledger with every path passed through move, as after a project has gone to another folder.
+func (l *Ledger) Moved(move func(path string) string) *Ledger {
+	moved := &Ledger{Version: l.Version, Files: map[string]*Record{}, SharedRules: l.SharedRules}
+	for real, old := range l.Files {
+		record := *old
+		record.Path, record.Marks = move(old.Path), slices.Clone(old.Marks)
+		for i := range record.Marks {
+			record.Marks[i].Project = move(record.Marks[i].Project)
+		}
+		if old.Exclude != nil {
+			record.Exclude = &Exclude{File: move(old.Exclude.File), Pattern: old.Exclude.Pattern}
+		}
+		moved.Files[move(real)] = &record
+	}
+	for _, dir := range l.Places {
+		moved.Places = append(moved.Places, move(dir))
+	}
+	for _, dir := range l.Folders {
+		moved.Folders = append(moved.Folders, move(dir))
+	}
+	return moved
 }

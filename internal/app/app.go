@@ -16,11 +16,18 @@ import (
 type App struct {
 	Host     host.Host
 	Adapters []config.Adapter
+	// GateProgram, if set, is what gated entries start, in place of this mcptrim.
+	GateProgram string
+	// BeforeStep, if set, runs before each step of an apply that changes the disk, and can make it fail.
+	BeforeStep func() error
+
+	answers    memo[string, Answer]
+	probeSlots chan struct{}
 }
 
 // New returns the use cases for a machine. It reads nothing yet.
 func New(h host.Host) *App {
-	return &App{Host: h, Adapters: []config.Adapter{
+	return &App{Host: h, probeSlots: make(chan struct{}, mostProbes), Adapters: []config.Adapter{
 		claude.Adapter{}, codex.Adapter{}, opencode.Adapter{}, gemini.Adapter{}, copilot.Adapter{}, qwen.Adapter{},
 	}}
 }

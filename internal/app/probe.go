@@ -81,7 +81,11 @@ func (a *App) sourceTarget(source Source) (mcpprobe.Target, error) {
 	case source.isURL():
 		return mcpprobe.Target{Transport: mcpprobe.HTTP, URL: source.Word, Headers: source.Headers}, nil
 	}
-	return mcpprobe.Target{}, &UsageError{Message: fmt.Sprintf("%s is neither a URL nor a file; put -- before a command", source)}
+	target, err := a.configuredTarget(source.Word)
+	if _, ok := errors.AsType[*UnknownError](err); ok {
+		return target, &UsageError{Message: fmt.Sprintf("%v\n%s is neither a URL nor a file; put -- before a command", err, source)}
+	}
+	return target, err
 }
 
 // namesFile is true of a word that is a file, or that was clearly meant as one.

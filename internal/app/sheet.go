@@ -1,0 +1,150 @@
+package app
+
+import (
+	"mcptrim/config"
+	"mcptrim/mcpprobe"
+	"mcptrim/scopes"
+)
+
+// Weight is an amount of a request. Its bytes are exact for the CLI, and its tokens an estimate.
+type Weight struct {
+	Bytes  int `json:"bytes"`
+	Tokens int `json:"tokens"`
+}
+
+// Plus adds two weights.
+func (w Weight) Plus(other Weight) Weight {
+	return Weight{w.Bytes + other.Bytes, w.Tokens + other.Tokens}
+}
+
+// Minus subtracts a weight.
+func (w Weight) Minus(other Weight) Weight {
+	return Weight{w.Bytes - other.Bytes, w.Tokens - other.Tokens}
+}
+
+// Sent is what something adds to every request, and what it adds once the model asks for it.
+type Sent struct {
+	EveryRequest Weight `json:"everyRequest"`
+	OnDemand     Weight `json:"onDemand"`
+}
+
+// Plus adds two amounts.
+func (s Sent) Plus(other Sent) Sent {
+	return Sent{s.EveryRequest.Plus(other.EveryRequest), s.OnDemand.Plus(other.OnDemand)}
+}
+
+// Sheet is what one CLI sends to one agent, as the files say and as pending edits would change that.
+type Sheet struct {
+	CLI   *CLI
+	Agent string
+	// Servers has one for each of the workspace's, in order.
+	Servers []ServerState
+	// Sent is the total, with the servers' instructions and what the CLI adds around them.
+	Sent
+	// CarriedBytes travel in the request without entering the context.
+	CarriedBytes int
+	// Unweighed counts the servers that are on and whose weight is unknown.
+	Unweighed int
+	// Notes explain a total that could surprise.
+	Notes []string
+}
+
+// ServerState is one server on a sheet.
+type ServerState struct {
+	// Entry is nil, and nothing is on, if the CLI does not have the server.
+	Entry *config.Entry
+	State
+	// Tools has one for each of the server's, in order.
+	Tools   []State
+	ToolsOn int
+	// Slim is the level at which the gate serves it, or "".
+	Slim scopes.State
+}
+
+// State is whether a server or a tool is sent, and what that weighs.
+type State struct {
+	On bool
+	// Pending is set when On is what an edit that is not yet applied would make it.
+	Pending bool
+	// Unheld is set when a rule switches it off and the CLI still sends it: a gap, or files that have drifted.
+	Unheld bool
+	// Rule is the one that decides, pending ones included, or nil.
+	Rule *scopes.Rule
+	Sent
+}
+
+// Sheets returns a Sheet for each of the CLIs.
+func (w *Workspace) Sheets(clis []*CLI, agent string, pending []RuleEdit) []*Sheet {
+	return inParallel(clis, func(cli *CLI) *Sheet { return w.Sheet(cli, agent, pending) })
+}
+
+// Sheet weighs what a CLI sends. It does no I/O after its first call for a CLI, and is quick enough for every key press.
+// The effect of pending edits is a forecast: only a plan can tell whether they leave gaps.
+func (w *Workspace) Sheet(cli *CLI, agent string, pending []RuleEdit) *Sheet {
+	sheet := &Sheet{CLI: cli, Agent: agent, Servers: make([]ServerState, len(w.Servers))}
+	var edited *scopes.Resolver
+	touched := map[string]bool{}
+	for _, edit := range pending {
+		touched[edit.Rule.Server] = true
+	}
+	if len(pending) > 0 {
+		edited = scopes.Resolve(w.edited(pending, Auto), w.Place.Launch(cli.Name, agent))
+	}
+	var offers []config.Offer
+	var offered []int
+	for i, server := range w.Servers {
+		stored := w.stored(cli, agent, server)
+		state, rules := &sheet.Servers[i], edited
+		if !touched[server.Name] {
+			rules = nil
+		}
+		switch *state = stored.state(server, rules); {
+		case !state.On:
+		case server.Catalog == nil:
+			sheet.Unweighed++
+		default:
+			offers, offered = append(offers, stored.offer(cli, server, state, rules)), append(offered, i)
+		}
+	}
+	load := cli.reader.Weigh(agent, offers)
+	sheet.EveryRequest, sheet.CarriedBytes, sheet.Notes = proseWeight(load.SharedBytes), load.CarriedBytes, load.Notes
+	for n, i := range offered {
+		sheet.Servers[i].weigh(offers[n], load.Servers[n])
+		sheet.Sent = sheet.Plus(sheet.Servers[i].Sent)
+	}
+	return sheet
+}
+
+// weigh spreads a server's load over its tools that are on. A tool that the gate adds comes last, and counts for the server.
+func (s *ServerState) weigh(offer config.Offer, load config.ServerLoad) {
+	s.EveryRequest = proseWeight(load.OverheadBytes)
+	i := 0
+	for n, tool := range offer.Tools {
+		sent := Sent{toolWeight(tool, load.Tools[n].EveryRequest), toolWeight(tool, load.Tools[n].OnDemand)}
+		s.Sent = s.Plus(sent)
+		for i < len(s.Tools) && !s.Tools[i].On {
+			i++
+		}
+		if i < len(s.Tools) {
+			s.Tools[i].Sent, i = sent, i+1
+		}
+	}
+}
+
+const bytesPerToken = 4
+
+func proseWeight(bytes int) Weight { return Weight{bytes, (bytes + bytesPerToken/2) / bytesPerToken} }
+
+// toolWeight estimates the tokens in what is sent of a tool from the rate at which its own text makes tokens.
+func toolWeight(tool *mcpprobe.Tool, bytes int) Weight {
+	if tool.Tokens == 0 {
+		return proseWeight(bytes)
+	}
+	read := readBytes(tool)
+	return Weight{bytes, (bytes*tool.Tokens + read/2) / read}
+}
+
+// readBytes is the size of the text that Tool.Tokens counts.
+func readBytes(tool *mcpprobe.Tool) int {
+	return len(tool.Name) + len(tool.Description) + len(tool.InputSchema)
+}

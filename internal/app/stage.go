@@ -1,0 +1,97 @@
+package app
+
+import (
+	"slices"
+
+	"mcptrim/scopes"
+)
+
+// Stage returns pending edits with more added. An edit replaces an earlier one in its slot, and one that would change
+// nothing is left out, so that switching twice leaves nothing pending.
+func (w *Workspace) Stage(pending []RuleEdit, edits ...RuleEdit) []RuleEdit {
+	held, replaced := map[scopes.Slot]*scopes.Rule{}, map[scopes.Slot]bool{}
+	for i := range w.rules {
+		held[w.rules[i].Slot()] = &w.rules[i]
+	}
+	var added []RuleEdit
+	for _, edit := range slices.Backward(edits) {
+		slot := edit.Rule.Slot()
+		rule := held[slot]
+		idle := edit.Unset && rule == nil || !edit.Unset && rule != nil && rule.State == edit.Rule.State && slices.Equal(rule.Members, edit.Rule.Members)
+		if !idle && !replaced[slot] {
+			added = append(added, edit)
+		}
+		replaced[slot] = true
+	}
+	slices.Reverse(added)
+	return append(slices.DeleteFunc(slices.Clone(pending), func(edit RuleEdit) bool { return replaced[edit.Rule.Slot()] }), added...)
+}
+
+// Switch returns pending edits with a selection switched on or off as a CLI shows it, by the fewest rules: where removing
+// the rule at that reach is enough, it does that. Finer rules at that reach that say the opposite go too.
+func (w *Workspace) Switch(pending []RuleEdit, on bool, selection Selection, where Where, shown *CLI) ([]RuleEdit, error) {
+	state := scopes.Off
+	if on {
+		state = scopes.On
+	}
+	edits, err := w.Set(state, selection, where)
+	if err != nil {
+		return pending, err
+	}
+	removals := w.opposing(pending, edits)
+	for _, edit := range edits {
+		removals = append(removals, RuleEdit{Rule: edit.Rule, Unset: true})
+	}
+	cleared := w.Stage(pending, removals...)
+
+	// differs has the tools, "" being any or all of them, that removing rules does not put right.
+	differs := map[string]bool{}
+	rules := scopes.Resolve(w.edited(cleared, Auto), w.Place.Launch(shown.Name, where.Agent))
+	servers, _ := w.Named(selection.Server)
+	for _, server := range servers {
+		now := w.stored(shown, where.Agent, server).state(server, rules)
+		if now.Entry == nil && len(servers) > 1 {
+			continue
+		}
+		differs[""] = differs[""] || now.Entry == nil || now.On != on || on && rules.Tool(server.Name, "").Off()
+		for i, tool := range now.Tools {
+			differs[server.Tools[i].Name] = now.Entry == nil || tool.On != on
+		}
+	}
+	return w.Stage(cleared, slices.DeleteFunc(edits, func(edit RuleEdit) bool {
+		if edit.Rule.Family == "" {
+			return !differs[edit.Rule.Tool]
+		}
+		return !slices.ContainsFunc(edit.Rule.Members, func(tool string) bool { return differs[tool] })
+	})...), nil
+}
+
+// opposing returns edits that remove the finer rules which, at the same reach, would keep part of a selection as it is.
+func (w *Workspace) opposing(pending, edits []RuleEdit) []RuleEdit {
+	coarse := edits[0].Rule
+	members := map[string]bool{}
+	for _, edit := range edits {
+		for _, tool := range edit.Rule.Members {
+			members[tool] = true
+		}
+	}
+	var removals []RuleEdit
+	for _, rule := range w.edited(pending, Auto) {
+		slot := rule.Slot()
+		slot.Family, slot.Tool = coarse.Family, coarse.Tool
+		if slot == coarse.Slot() && rule.State != coarse.State && (coarse.Level() == scopes.ServerLevel || members[rule.Tool]) {
+			removals = append(removals, RuleEdit{Rule: rule, Unset: true})
+		}
+	}
+	return removals
+}
+
+// Only returns pending edits that leave a selection as the only part of its server that is on, also when the server adds tools.
+func (w *Workspace) Only(pending []RuleEdit, selection Selection, where Where) ([]RuleEdit, error) {
+	kept, err := w.Set(scopes.On, selection, where)
+	if err != nil {
+		return pending, err
+	}
+	rest := []RuleEdit{{Rule: w.Rule(scopes.Off, selection.Server, where)}}
+	return w.Stage(pending, slices.Concat(w.opposing(pending, rest), w.opposing(pending, kept), rest, kept)...), nil
+}

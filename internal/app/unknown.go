@@ -1,0 +1,54 @@
+package app
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"mcptrim/internal/text"
+)
+
+// UnknownError is a name that matches nothing.
+type UnknownError struct {
+	Kind, Name string // Kind is "server", "tool", "family", "agent" or the like
+	where      string
+	known      []string
+}
+
+func unknown(kind, name, where string, known []string) error {
+	return &UnknownError{Kind: kind, Name: name, where: where, known: known}
+}
+
+func (e *UnknownError) Error() string {
+	message := fmt.Sprintf("there is no %s %q %s", e.Kind, e.Name, e.where)
+	if near := nearest(e.Name, e.known); len(near) > 0 {
+		return fmt.Sprintf("%s; did you mean %s?", message, strings.Join(near, " or "))
+	}
+	if len(e.known) == 0 {
+		return message
+	}
+	return fmt.Sprintf("%s; choose from %s", message, text.Some(e.known, 12))
+}
+
+// nearest returns up to three names that are a slip away from the given one, or that contain it.
+func nearest(name string, known []string) []string {
+	const most, longest = 3, 256
+	name = strings.ToLower(name)
+	if name == "" || len(name) > longest {
+		return nil
+	}
+	distances := map[string]int{}
+	var near []string
+	for _, candidate := range known {
+		lower := strings.ToLower(candidate)
+		distance := levenshtein.ComputeDistance(name, lower[:min(len(lower), longest)])
+		if distance <= min(2, len(name)/2) || len(name) > 2 && (strings.Contains(lower, name) || len(lower) > 3 && strings.HasSuffix(name, lower)) {
+			distances[candidate], near = distance, append(near, candidate)
+		}
+	}
+	slices.SortStableFunc(near, func(a, b string) int { return cmp.Compare(distances[a], distances[b]) })
+	return near[:min(most, len(near))]
+}

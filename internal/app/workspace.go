@@ -1,0 +1,256 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"mcptrim/config"
+	"mcptrim/config/policy"
+	"mcptrim/config/state"
+	"mcptrim/internal/approval"
+	"mcptrim/internal/proc"
+	"mcptrim/scopes"
+)
+
+// Workspace is the servers that the CLIs would start in one folder, as the files stood when it was loaded.
+// One goroutine at a time may use it. App.Load makes a fresh one, and is cheap.
+type Workspace struct {
+	Place config.Place
+	// CLIs has one for each adapter, in use or not.
+	CLIs []*CLI
+	// Servers is sorted by name. Two may share a name, if CLIs start different things under it.
+	Servers []*Server
+	// Problems are those of the CLIs in use.
+	Problems []config.Problem
+	// Notes say what became of an apply that was cut short.
+	Notes []string
+
+	app       *App
+	files     *config.Files
+	policy    *policy.Policy
+	rules     []scopes.Rule
+	approvals *approval.Store
+}
+
+// CLI is one agent program as it is set up here.
+type CLI struct {
+	config.Traits
+	// Installed: its program is on the PATH. InUse: that, or it has files here.
+	Installed, InUse bool
+	Agents           []config.Agent
+
+	adapter config.Adapter
+	reader  *state.Reader
+	// stored is what the files say of each server, by agent.
+	stored map[storedKey]*stored
+	// lock guards stored while servers are recalled side by side.
+	lock      sync.Mutex
+	resolvers memo[string, *scopes.Resolver]
+}
+
+// HasAgent reports whether the CLI has an agent of that name. Every CLI has the main one, "".
+func (c *CLI) HasAgent(name string) bool {
+	return name == "" || slices.ContainsFunc(c.Agents, func(agent config.Agent) bool { return agent.Name == name })
+}
+
+// Load reads the launch folder's servers, with the catalogs that are already known. It starts and contacts nothing.
+func (a *App) Load(ctx context.Context) (*Workspace, error) {
+	notes, err := a.recoverIfInterrupted(ctx)
+	if err != nil {
+		return nil, err
+	}
+	w, err := a.load(config.NewFiles(a.Host), config.Locate(a.Host.Dir))
+	if err == nil {
+		w.Notes = notes
+	}
+	return w, err
+}
+
+func (a *App) load(files *config.Files, at config.Place) (*Workspace, error) {
+	w := &Workspace{Place: at, app: a, files: files}
+	var err error
+	if w.policy, err = policy.Load(files, policy.PersonalPath(a.Host)); err != nil {
+		return nil, err
+	}
+	if w.rules, err = w.policy.RulesAt(at); err != nil {
+		return nil, err
+	}
+	if w.approvals, err = approval.Load(a.Host); err != nil {
+		return nil, err
+	}
+	w.CLIs = inParallel(a.Adapters, w.readCLI)
+	w.gatherServers()
+	inParallel(w.Servers, func(s *Server) bool { w.recall(s); return true })
+	for _, cli := range w.InUse() {
+		for _, problem := range cli.reader.Setup().Problems {
+			if !slices.Contains(w.Problems, problem) {
+				w.Problems = append(w.Problems, problem)
+			}
+		}
+	}
+	return w, nil
+}
+
+// inParallel maps items side by side.
+func inParallel[T, R any](items []T, do func(T) R) []R {
+	results := make([]R, len(items))
+	var group sync.WaitGroup
+	for i, item := range items {
+		group.Go(func() { results[i] = do(item) })
+	}
+	group.Wait()
+	return results
+}
+
+func (w *Workspace) readCLI(adapter config.Adapter) *CLI {
+	reader := state.New(w.files, w.policy, adapter, w.Place)
+	cli := &CLI{Traits: reader.Traits, Agents: reader.Setup().Agents, adapter: adapter, reader: reader, stored: map[storedKey]*stored{}}
+	_, err := proc.LookPath(cli.Name, w.app.Host.Home, w.app.Host.Env)
+	cli.Installed = err == nil
+	cli.InUse = cli.Installed || reader.Setup().InUse || slices.ContainsFunc(w.rules, func(r scopes.Rule) bool { return r.CLI == cli.Name })
+	return cli
+}
+
+// gatherServers joins the entries of one name that start the same thing.
+func (w *Workspace) gatherServers() {
+	byIdentity, names := map[[2]string]*Server{}, map[string]bool{}
+	gather := func(cli *CLI) {
+		for _, entry := range cli.reader.Setup().Servers {
+			key := targetKey(entry)
+			server := byIdentity[[2]string{entry.Name, key}]
+			if server == nil && !cli.InUse {
+				continue
+			} else if server == nil {
+				server = &Server{Name: entry.Name, key: key}
+				byIdentity[[2]string{entry.Name, key}], names[entry.Name] = server, true
+				w.Servers = append(w.Servers, server)
+			}
+			server.Entries = append(server.Entries, Entry{cli, entry})
+		}
+	}
+	var unused []*CLI
+	for _, cli := range w.CLIs {
+		if cli.InUse {
+			gather(cli)
+		} else {
+			unused = append(unused, cli)
+		}
+	}
+	for _, cli := range unused {
+		// A file that several CLIs read, none of which is here, counts for the first of them.
+		setup := cli.reader.Setup()
+		cli.InUse = slices.ContainsFunc(setup.Servers, func(entry *config.Entry) bool { return !names[entry.Name] }) ||
+			len(w.InUse()) == 0 && len(setup.Problems) > 0
+		gather(cli)
+	}
+	for _, rule := range w.rules {
+		// A rule for one CLI may be about a server that no file defines, such as a connector of the user's account.
+		if cli := w.findCLI(rule.CLI); cli != nil && !names[rule.Server] && rule.Server != scopes.AnyServer && rule.AppliesTo(w.Place.Launch(rule.CLI, rule.Agent)) {
+			names[rule.Server] = w.addNamed(cli, rule.Server) != nil
+		}
+	}
+	w.sortServers()
+}
+
+func (w *Workspace) sortServers() {
+	slices.SortStableFunc(w.Servers, func(a, b *Server) int {
+		return cmp.Or(strings.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)), strings.Compare(a.Name, b.Name))
+	})
+}
+
+// addNamed lists a server that no file defines, if the CLI's lists can name one.
+func (w *Workspace) addNamed(cli *CLI, name string) *Server {
+	entry := cli.reader.Named(name)
+	if entry == nil {
+		return nil
+	}
+	server := &Server{Name: name, key: targetKey(entry), Entries: []Entry{{cli, entry}}}
+	w.Servers = append(w.Servers, server)
+	return server
+}
+
+// InUse returns the CLIs that are installed or have files here.
+func (w *Workspace) InUse() []*CLI {
+	return slices.DeleteFunc(slices.Clone(w.CLIs), func(cli *CLI) bool { return cli == nil || !cli.InUse })
+}
+
+// WithServers returns those of the CLIs in use that have a server here.
+func (w *Workspace) WithServers() []*CLI {
+	return slices.DeleteFunc(w.InUse(), func(cli *CLI) bool {
+		return !slices.ContainsFunc(w.Servers, func(s *Server) bool { return s.In(cli) })
+	})
+}
+
+func (w *Workspace) findCLI(name string) *CLI {
+	if i := slices.IndexFunc(w.CLIs, func(cli *CLI) bool { return cli.Name == name }); i >= 0 {
+		return w.CLIs[i]
+	}
+	return nil
+}
+
+// Chosen returns the CLI of a name, or for "", all that have servers here. With an agent, it keeps those that have it.
+func (w *Workspace) Chosen(cli, agent string) ([]*CLI, error) {
+	chosen := w.WithServers()
+	if cli != "" {
+		if _, err := w.app.adapterNamed(cli); err != nil {
+			return nil, err
+		}
+		chosen = []*CLI{w.findCLI(cli)}
+	}
+	having := slices.DeleteFunc(slices.Clone(chosen), func(c *CLI) bool { return !c.HasAgent(agent) })
+	if agent != "" && len(having) == 0 {
+		return nil, unknown("agent", agent, "here", agentNames(chosen))
+	}
+	return having, nil
+}
+
+func (a *App) adapterNamed(cli string) (config.Adapter, error) {
+	var names []string
+	for _, adapter := range a.Adapters {
+		if adapter.Traits().Name == cli {
+			return adapter, nil
+		}
+		names = append(names, adapter.Traits().Name)
+	}
+	return nil, &UsageError{Message: fmt.Sprintf("--cli takes one of %s, not %q", strings.Join(names, ", "), cli)}
+}
+
+// Agents returns, sorted, the names of the agents that the CLIs with servers have here.
+func (w *Workspace) Agents() []string { return agentNames(w.WithServers()) }
+
+func agentNames(clis []*CLI) []string {
+	var names []string
+	for _, cli := range clis {
+		for _, agent := range cli.Agents {
+			names = append(names, agent.Name)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
+}
+
+// Named returns the servers of a name, or an error that suggests another.
+func (w *Workspace) Named(name string) ([]*Server, error) {
+	var found []*Server
+	var names []string
+	for _, server := range w.Servers {
+		if names = append(names, server.Name); server.Name == name {
+			found = append(found, server)
+		}
+	}
+	if len(found) == 0 {
+		return nil, unknown("server", name, "here", slices.Compact(names))
+	}
+	return found, nil
+}
+
+// Describe writes a problem as FILE:LINE: cause.
+func (a *App) Describe(problem config.Problem) string {
+	if problem.Line == 0 {
+		return fmt.Sprintf("%s: %s", a.Host.Tilde(problem.File), problem.Message)
+	}
+	return fmt.Sprintf("%s:%d: %s", a.Host.Tilde(problem.File), problem.Line, problem.Message)
+}

@@ -1,0 +1,42 @@
+package cli
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"mcptrim/internal/app"
+	"mcptrim/internal/demo"
+)
+
+func (s *session) demoCommand() *cobra.Command {
+	var serve string
+	cmd := &cobra.Command{
+		Use:   "demo",
+		Short: "Try the app on sample servers, in a throwaway home",
+		Long: `Open the app on built-in sample servers. They are really started and their config is really edited, in a home that
+is removed afterwards. It needs no coding agent, Node or network, and touches none of your files.`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if serve != "" {
+				return demo.Serve(cmd.Context(), serve, os.Stdin, os.Stdout)
+			}
+			sample, remove, err := app.Demo()
+			if err != nil {
+				return err
+			}
+			defer remove()
+			s.app = sample
+			return s.open(cmd)
+		},
+	}
+	cmd.Flags().StringVar(&serve, "serve", "", "be this sample server")
+	_ = cmd.Flags().MarkHidden("serve")
+	s.jsonFlag(cmd)
+	return cmd
+}
+
+// open shows the servers of the launch folder.
+func (s *session) open(cmd *cobra.Command) error {
+	return s.list(cmd, listOptions{})
+}

@@ -1,0 +1,232 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"mcptrim/internal/app"
+	"mcptrim/internal/text"
+)
+
+type listOptions struct {
+	cli, agent     string
+	refresh, tools bool
+	servers        []string
+}
+
+func (s *session) listCommand() *cobra.Command {
+	var options listOptions
+	cmd := &cobra.Command{
+		Use:     "list [SERVER...]",
+		Aliases: []string{"ls"},
+		Short:   "Show the servers, families and tools here, with weight and state",
+		Long: `Show the servers that your CLIs would start in this folder, and what each CLI sends for them.
+
+The state is read from the CLIs' own files: ● on, ◐ partly on, ○ off, ! sent though a rule says off. Bytes and tokens are
+as the server lists its tools; tokens are an estimate. Name servers, or pass --tools, to see single tools.`,
+		Example: `  mcptrim list
+  mcptrim list gitlab --cli claude
+  mcptrim list --json | jq '.servers[].name'`,
+		ValidArgsFunction: s.completeServers,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			options.servers = args
+			return s.list(cmd, options)
+		},
+	}
+	s.cliFlag(cmd, &options.cli)
+	s.agentFlag(cmd, &options.agent)
+	cmd.Flags().BoolVarP(&options.refresh, "refresh", "r", false, "ask every server again, however fresh its cached tools are")
+	cmd.Flags().BoolVarP(&options.tools, "tools", "t", false, "show every tool")
+	s.jsonFlag(cmd)
+	return cmd
+}
+
+func (s *session) list(cmd *cobra.Command, options listOptions) error {
+	w, err := s.load(cmd, options.refresh)
+	if err != nil {
+		return err
+	}
+	listing, err := w.List(options.cli, options.agent, options.servers...)
+	if err != nil {
+		return err
+	}
+	if s.json {
+		err = s.printJSON(listing)
+	} else {
+		options.tools = options.tools || len(options.servers) > 0
+		s.printListing(listing, options)
+	}
+	for _, problem := range listing.Problems {
+		s.warnf("warning: %s", text.Line(problem))
+	}
+	return err
+}
+
+func (s *session) printListing(listing *app.Listing, options listOptions) {
+	if len(listing.Servers) == 0 {
+		s.printf("No MCP servers are set up for %s.\nAdd one to your coding agent, or look around with `mcptrim demo`.\n", text.Line(s.app.Host.Tilde(listing.Dir)))
+	} else {
+		s.printServers(listing, options)
+		s.printf("\n")
+		s.printTotals(listing)
+	}
+	if len(listing.Instructions) > 0 {
+		rows := [][]string{{"instruction file", "bytes", "tokens", "read by"}}
+		for _, file := range listing.Instructions {
+			rows = append(rows, []string{s.app.Host.Tilde(file.Path), text.Bytes(file.Bytes), text.Count(file.Tokens), strings.Join(file.CLIs, ", ")})
+		}
+		s.printf("\n")
+		s.printTable("lrrl", rows)
+	}
+	var notes []string
+	for _, server := range listing.Servers {
+		if server.Status != app.OK {
+			notes = append(notes, fmt.Sprintf("%s: %s\n  %s", text.Line(server.Name), strings.ReplaceAll(server.Cause, "\n", "\n  "), text.Line(server.Server.Advice())))
+		}
+		for _, warning := range server.Warnings {
+			notes = append(notes, text.Line(server.Name+": "+warning))
+		}
+	}
+	for _, line := range listing.Drift {
+		notes = append(notes, text.Line(line))
+	}
+	if len(notes) > 0 {
+		s.printf("\n%s\n", strings.Join(notes, "\n"))
+	}
+}
+
+// tally adds up some tools of a listed server.
+type tally struct {
+	tools, on, bytes, tokens int
+	unheld                   bool
+	sent                     app.Sent
+}
+
+func (t *tally) add(tool *app.ListedTool) {
+	t.tools, t.unheld, t.sent = t.tools+1, t.unheld || tool.Unheld, t.sent.Plus(tool.Weight)
+	if tool.Enabled {
+		t.on++
+	}
+	if tool.Bytes != nil {
+		t.bytes, t.tokens = t.bytes+*tool.Bytes, t.tokens+*tool.Tokens
+	}
+}
+
+func (t *tally) mark() string {
+	switch {
+	case t.unheld:
+		return "!"
+	case t.on == 0:
+		return "○"
+	case t.on < t.tools:
+		return "◐"
+	}
+	return "●"
+}
+
+func (t *tally) count() string {
+	if t.on == t.tools {
+		return strconv.Itoa(t.tools)
+	}
+	return fmt.Sprintf("%d/%d", t.on, t.tools)
+}
+
+func (s *session) printServers(listing *app.Listing, options listOptions) {
+	const barWidth, nameWidth = 10, 48
+	servers, heaviest := slices.Clone(listing.Servers), 0
+	tokens := func(server app.ListedServer) int {
+		if server.Tokens == nil {
+			return -1
+		}
+		return *server.Tokens
+	}
+	slices.SortStableFunc(servers, func(a, b app.ListedServer) int { return tokens(b) - tokens(a) })
+	heaviest = tokens(servers[0])
+
+	// With one CLI, what it really sends is worth a column.
+	single := len(listing.CLIs) == 1
+	rows := [][]string{{"  name", "tools", "bytes", "tokens", "", "sent", ""}}
+	add := func(depth int, name, count string, t tally, weighed bool, note string) {
+		row := []string{strings.Repeat("  ", depth) + t.mark() + " " + truncate(text.Line(name), nameWidth), count, "unknown", "unknown", "", "", note}
+		if weighed {
+			row[2], row[3], row[4], row[5] = text.Bytes(t.bytes), text.Count(t.tokens), text.Bar(t.tokens, heaviest, barWidth), text.Count(t.sent.EveryRequest.Tokens)
+		}
+		rows = append(rows, row)
+	}
+	for _, server := range servers {
+		var whole tally
+		for i := range server.Tools {
+			whole.add(&server.Tools[i])
+		}
+		count, weighed := whole.count(), server.Bytes != nil
+		whole.unheld, whole.sent = whole.unheld || server.Unheld, server.Weight
+		if !weighed {
+			count = "?"
+		}
+		if server.Enabled && (!weighed || whole.tools == 0) {
+			whole.tools, whole.on = whole.tools+1, whole.on+1
+		}
+		add(0, server.Name, count, whole, weighed, s.serverNote(listing, &server))
+		for _, family := range server.Server.Families {
+			var part tally
+			for _, i := range family.Tools {
+				part.add(&server.Tools[i])
+			}
+			depth := 1
+			if len(server.Server.Families) > 1 {
+				add(depth, family.Name, part.count(), part, weighed, "")
+				depth++
+			}
+			for _, i := range family.Tools {
+				if options.tools || !weighed {
+					var one tally
+					one.add(&server.Tools[i])
+					add(depth, server.Tools[i].Name, "", one, weighed, "")
+				}
+			}
+		}
+	}
+	align := "lrrrlrl"
+	if !single {
+		align = "lrrrll"
+		for i := range rows {
+			rows[i] = slices.Delete(rows[i], 5, 6)
+		}
+	}
+	s.printTable(align, rows)
+}
+
+func (s *session) serverNote(listing *app.Listing, server *app.ListedServer) string {
+	var notes []string
+	if server.Status != app.OK {
+		notes = append(notes, string(server.Status))
+	}
+	if len(server.CLIs) < len(listing.CLIs) {
+		notes = append(notes, "in "+strings.Join(server.CLIs, ", "))
+	}
+	if server.ProbedAt != nil {
+		notes = append(notes, "listed "+text.Age(s.app.Host.Now().Sub(*server.ProbedAt)))
+	}
+	return strings.Join(notes, "; ")
+}
+
+func (s *session) printTotals(listing *app.Listing) {
+	rows := [][]string{{"sent by", "tools", "every request", "of the window", "on demand", ""}}
+	var notes []string
+	for _, cli := range listing.CLIs {
+		row := []string{cli.Title, strconv.Itoa(cli.ToolsOn), text.Count(cli.EveryRequest.Tokens) + " tokens",
+			fmt.Sprintf("%.0f%%", 100*float64(cli.EveryRequest.Tokens)/float64(cli.WindowTokens)), text.Count(cli.OnDemand.Tokens), ""}
+		if cli.Unweighed > 0 {
+			row[5] = "and " + text.Plural(cli.Unweighed, "server") + " of unknown weight"
+		}
+		rows, notes = append(rows, row), append(notes, cli.Notes...)
+	}
+	s.printTable("lrrrrl", rows)
+	for _, note := range notes {
+		s.printf("%s.\n", text.Line(strings.TrimSuffix(note, ".")))
+	}
+}

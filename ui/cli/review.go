@@ -1,0 +1,194 @@
+package cli
+
+import (
+	"os"
+	"strings"
+
+	"github.com/muesli/termenv"
+	"github.com/spf13/cobra"
+
+	"mcptrim/config/plan"
+	"mcptrim/internal/app"
+	"mcptrim/internal/diff"
+	"mcptrim/internal/text"
+)
+
+// planFlags gives a command that ends in review its --yes, --dry-run and --json.
+func (s *session) planFlags(cmd *cobra.Command) {
+	s.writeFlags(cmd)
+	s.jsonFlag(cmd)
+}
+
+// gateFlag gives a command that may plan a gate its --no-gate.
+func (s *session) gateFlag(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&s.noGate, "no-gate", false, "leave a gap where only the gate could hold a rule")
+}
+
+// load reads the workspace and waits for the servers whose tools are not known.
+func (s *session) load(cmd *cobra.Command, refresh bool) (*app.Workspace, error) {
+	w, err := s.app.LoadProbed(cmd.Context(), refresh, s.waitingFor)
+	s.progress("")
+	if err != nil {
+		return nil, err
+	}
+	for _, note := range w.Notes {
+		s.warnf("%s", note)
+	}
+	return w, nil
+}
+
+// loadToWrite is load for a command that writes. It refuses at once if it could not go ahead.
+func (s *session) loadToWrite(cmd *cobra.Command) (*app.Workspace, error) {
+	if err := s.mayWrite(); err != nil {
+		return nil, err
+	}
+	return s.load(cmd, false)
+}
+
+func (s *session) waitingFor(servers []string) {
+	s.progress("Listing the tools of " + text.Some(servers, 4) + " …")
+}
+
+// review is the one way from a plan to the disk: show it, ask, apply it, and say what that did.
+func (s *session) review(cmd *cobra.Command, p *app.Plan) error {
+	if !s.json {
+		s.printPlan(p)
+	}
+	applied := !s.dryRun
+	var err error
+	if !p.Empty() {
+		if applied, err = s.confirm(cmd, "Apply?"); err != nil {
+			return err
+		}
+	}
+	if applied {
+		if p, err = p.Apply(cmd.Context()); err != nil {
+			return err
+		}
+	}
+	if s.json {
+		err = s.printJSON(s.planReport(p, applied))
+	} else {
+		s.printOutcome(cmd, p, applied)
+	}
+	if err != nil {
+		return err
+	}
+	return s.failOnProblems(p)
+}
+
+// failOnProblems names the files that kept a CLI out of a plan.
+func (s *session) failOnProblems(p *app.Plan) error {
+	for _, problem := range p.Problems {
+		s.warnf("mcptrim: %s", text.Line(s.app.Describe(problem)))
+	}
+	if len(p.Problems) > 0 {
+		s.warnf("The rules do not hold in the CLI that reads it. Mend the file, then run `mcptrim apply`.")
+		return exitCode(exitFailed)
+	}
+	return nil
+}
+
+func (s *session) printPlan(p *app.Plan) {
+	if !p.Empty() {
+		s.printStyled(bold, "Plan: "+text.Line(p.Title))
+		s.printf("\n")
+	}
+	for _, file := range p.Diffs() {
+		s.printDiff(file)
+	}
+	for _, note := range p.Notes {
+		s.printf("Note: %s\n", text.Line(note))
+	}
+	for _, gap := range p.Gaps {
+		s.printStyled(yellow, "Gap: "+text.Line(s.app.DescribeGap(gap)))
+	}
+	var rows [][]string
+	for _, saving := range p.Savings {
+		if saving.Changes() {
+			rows = append(rows, []string{saving.Title, saving.String()})
+		}
+	}
+	if len(rows) > 0 && len(p.Notes)+len(p.Gaps) > 0 {
+		s.printf("\n")
+	}
+	s.printTable("ll", rows)
+}
+
+func (s *session) printDiff(file app.FileDiff) {
+	before, after := file.Path, file.Path
+	if file.Created {
+		before = os.DevNull
+	} else if file.Removed {
+		after = os.DevNull
+	}
+	s.printStyled(bold, "--- "+before+"\n+++ "+after)
+	styles := map[diff.Kind]style{diff.Removed: red, diff.Added: green, diff.Heading: faint, diff.Context: plain}
+	for _, line := range file.Lines {
+		s.printStyled(styles[line.Kind], line.String())
+	}
+	s.printf("\n")
+}
+
+func (s *session) printOutcome(cmd *cobra.Command, p *app.Plan, applied bool) {
+	switch {
+	case p.Empty() && len(p.Problems) > 0:
+	case p.Empty():
+		s.printf("Nothing to change: the files already say so.\n")
+	case !applied:
+		s.printf("Nothing was written.\n")
+	default:
+		s.printf("Changed %s.", text.Plural(len(p.Paths()), "file"))
+		if restarts := p.Restarts(); len(restarts) > 0 {
+			s.printf(" Restart %s to see it.", strings.Join(restarts, ", "))
+		}
+		if cmd.Name() != "undo" {
+			s.printf(" `mcptrim undo` takes it back.")
+		}
+		s.printf("\n")
+	}
+}
+
+// planReport is a plan as --json prints it.
+type planReport struct {
+	Title    string       `json:"title"`
+	Applied  bool         `json:"applied"`
+	Rules    []string     `json:"rules"`
+	Files    []string     `json:"files"`
+	Gaps     []plan.Gap   `json:"gaps"`
+	Notes    []string     `json:"notes"`
+	Problems []string     `json:"problems,omitempty"`
+	Savings  []app.Saving `json:"savings"`
+}
+
+func (s *session) planReport(p *app.Plan, applied bool) planReport {
+	report := planReport{Title: p.Title, Applied: applied, Rules: orEmpty(p.Rules), Files: p.Paths(), Gaps: orEmpty(p.Gaps), Notes: orEmpty(p.Notes), Savings: orEmpty(p.Savings)}
+	for _, problem := range p.Problems {
+		report.Problems = append(report.Problems, s.app.Describe(problem))
+	}
+	return report
+}
+
+// orEmpty makes a list print as [] rather than null.
+func orEmpty[T any](list []T) []T { return append([]T{}, list...) }
+
+// style is an SGR parameter.
+type style string
+
+const (
+	plain  style = ""
+	bold   style = "1"
+	faint  style = "2"
+	red    style = "31"
+	green  style = "32"
+	yellow style = "33"
+)
+
+// printStyled writes a line, in colour if that suits the output.
+func (s *session) printStyled(look style, line string) {
+	if look == plain || !isTerminal(os.Stdout) || termenv.EnvNoColor() || s.app.Host.Getenv("TERM") == "dumb" {
+		s.printf("%s\n", line)
+		return
+	}
+	_, _ = s.out.WriteString("\x1b[" + string(look) + "m" + text.Block(line) + "\x1b[0m\n")
+}

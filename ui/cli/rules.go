@@ -1,0 +1,170 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"mcptrim/internal/app"
+	"mcptrim/internal/text"
+	"mcptrim/scopes"
+)
+
+func (s *session) ruleCommands() []*cobra.Command {
+	return []*cobra.Command{s.listCommand(), s.offCommand(), s.onCommand(), s.unsetCommand(), s.whyCommand()}
+}
+
+// ruleFlags are the flags of every command that sets or removes rules.
+type ruleFlags struct {
+	families         []string
+	scope            string
+	agent, cli       string
+	personal, shared bool
+}
+
+// ruleFlags gives a command --scope, --agent, --cli, --personal, --shared and those of a plan.
+func (s *session) ruleFlags(cmd *cobra.Command) *ruleFlags {
+	f := &ruleFlags{}
+	cmd.Flags().StringVarP(&f.scope, "scope", "s", "", "how far it reaches: global, project (the default), folder or agent")
+	_ = cmd.RegisterFlagCompletionFunc("scope", cobra.FixedCompletions([]string{"global", "project", "folder", "agent"}, cobra.ShellCompDirectiveNoFileComp))
+	s.agentFlag(cmd, &f.agent)
+	s.cliFlag(cmd, &f.cli)
+	cmd.Flags().BoolVar(&f.personal, "personal", false, "keep the rule in your own policy, and out of committed files")
+	cmd.Flags().BoolVar(&f.shared, "shared", false, "put the rule in .mcptrim.json and the project's committed files")
+	cmd.MarkFlagsMutuallyExclusive("personal", "shared")
+	s.planFlags(cmd)
+	s.gateFlag(cmd)
+	return f
+}
+
+// selectionFlags is ruleFlags for a command that takes SERVER [TOOL...] [--family F].
+func (s *session) selectionFlags(cmd *cobra.Command) *ruleFlags {
+	f := s.ruleFlags(cmd)
+	cmd.Flags().StringArrayVarP(&f.families, "family", "f", nil, "a `family` of the server's tools (repeatable)")
+	_ = cmd.RegisterFlagCompletionFunc("family", s.completeFamilies)
+	cmd.ValidArgsFunction = s.completeServerThenTools
+	return f
+}
+
+func (f *ruleFlags) where() (app.Where, error) {
+	where := app.Where{Scope: scopes.Project, Agent: f.agent, CLI: f.cli}
+	if f.agent != "" {
+		where.Scope = scopes.Agent
+	}
+	if f.scope != "" {
+		if err := where.Scope.UnmarshalText([]byte(f.scope)); err != nil {
+			return where, &app.UsageError{Message: err.Error()}
+		}
+	}
+	return where, nil
+}
+
+func (f *ruleFlags) selection(args []string) app.Selection {
+	return app.Selection{Server: args[0], Families: f.families, Tools: args[1:]}
+}
+
+// changeRules loads the workspace, asks choose for edits, and reviews the plan for them.
+func (s *session) changeRules(cmd *cobra.Command, f *ruleFlags, choose func(*app.Workspace, app.Where) ([]app.RuleEdit, error)) error {
+	where, err := f.where()
+	if err != nil {
+		return err
+	}
+	w, err := s.loadToWrite(cmd)
+	if err != nil {
+		return err
+	}
+	request := app.Request{NoGate: s.noGate}
+	request.Edits, err = choose(w, where)
+	if s.progress(""); err != nil {
+		return err
+	}
+	if f.personal {
+		request.Sharing = app.Personal
+	} else if f.shared {
+		request.Sharing = app.Shared
+	}
+	p, err := w.Plan(request)
+	if err != nil {
+		return err
+	}
+	return s.review(cmd, p)
+}
+
+// setting makes a command of SERVER [TOOL...] give its selection a state.
+func (s *session) setting(state scopes.State, cmd *cobra.Command) *cobra.Command {
+	f := s.selectionFlags(cmd)
+	cmd.Args = needsServer
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		return s.changeRules(cmd, f, func(w *app.Workspace, where app.Where) ([]app.RuleEdit, error) {
+			return w.SetProbing(cmd.Context(), state, f.selection(args), where, s.waitingFor)
+		})
+	}
+	return cmd
+}
+
+func needsServer(_ *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return &app.UsageError{Message: "name a server; `mcptrim list` shows them"}
+	}
+	return nil
+}
+
+func (s *session) offCommand() *cobra.Command {
+	return s.setting(scopes.Off, &cobra.Command{
+		Use:   "off SERVER [TOOL...]",
+		Short: "Switch off a server, a family or some tools",
+		Long: `Add a rule that keeps a server, a family or some tools from being sent, show the edits that this takes in
+each CLI's own files, and apply them.
+
+A rule on a server that the project defines is shared with the team; any other is personal.`,
+		Example: `  mcptrim off gitlab --family pipelines
+  mcptrim off playwright browser_install --scope global
+  mcptrim off postgres --agent reviewer --cli claude`,
+	})
+}
+
+func (s *session) onCommand() *cobra.Command {
+	return s.setting(scopes.On, &cobra.Command{
+		Use:   "on SERVER [TOOL...]",
+		Short: "Switch on again what a wider rule or your own settings switch off",
+		Long: `Add a rule that sends a server, a family or some tools in spite of a wider off.
+
+Turning a server on leaves the offs of its families and tools standing. Tools that are on in a server that is off make
+an allow list: those that the server adds later stay off. To take back an off, use unset.`,
+		Example: `  mcptrim off figma --scope global && mcptrim on figma     # only in this project
+  mcptrim off gitlab && mcptrim on gitlab --family issues  # only this family`,
+	})
+}
+
+func (s *session) unsetCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "unset SERVER [TOOL...]",
+		Short: "Remove an off or an on",
+		Long:  "Remove the rule that a server, a family or some tools have at one scope, and what was written for it.",
+		Example: `  mcptrim unset gitlab --family pipelines
+  mcptrim unset gitlab --all`,
+		Args: needsServer,
+	}
+	f := s.selectionFlags(cmd)
+	all := cmd.Flags().Bool("all", false, "remove every rule on the server that reaches this folder")
+	for _, narrower := range []string{"family", "scope", "agent", "cli"} {
+		cmd.MarkFlagsMutuallyExclusive("all", narrower)
+	}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if *all && len(args) > 1 {
+			return &app.UsageError{Message: "--all takes a server and no tools"}
+		}
+		return s.changeRules(cmd, f, func(w *app.Workspace, where app.Where) ([]app.RuleEdit, error) {
+			if *all {
+				return w.UnsetAll(args[0])
+			}
+			edits, err := w.Unset(scopes.Off, f.selection(args), where)
+			if len(edits) == 0 && err == nil {
+				s.warnf("There is no such rule at that scope.")
+				for _, rule := range w.RulesOn(args[0]) {
+					s.warnf("  There is: %s", text.Line(w.DescribeRule(&rule)))
+				}
+			}
+			return edits, err
+		})
+	}
+	return cmd
+}
