@@ -36,6 +36,8 @@ type ListedServer struct {
 
 	// Server has the families, whose indexes hold for Tools too.
 	Server *Server `json:"-"`
+	// Weight is Sent with its tokens.
+	Weight Sent `json:"-"`
 }
 
 // ListedTool is one tool of a listing. It is enabled if any of the CLIs sends it, and Sent is for the one that sends most.
@@ -70,8 +72,13 @@ type InstructionFile struct {
 	Weight
 }
 
-// List reports on the CLI of a name, or with "", on all that have servers here.
-func (w *Workspace) List(cli, agent string) (*Listing, error) {
+// List reports on the CLI of a name, or with "", on all that have servers here. Servers may narrow it to some of them.
+func (w *Workspace) List(cli, agent string, servers ...string) (*Listing, error) {
+	for _, name := range servers {
+		if _, err := w.Named(name); err != nil {
+			return nil, err
+		}
+	}
 	clis, err := w.Chosen(cli, agent)
 	if err != nil {
 		return nil, err
@@ -79,6 +86,9 @@ func (w *Workspace) List(cli, agent string) (*Listing, error) {
 	sheets := w.Sheets(clis, agent, nil)
 	listing := &Listing{Dir: w.Place.Dir, Servers: []ListedServer{}, CLIs: []ListedCLI{}, Drift: w.Drift(sheets)}
 	for i, server := range w.Servers {
+		if len(servers) > 0 && !slices.Contains(servers, server.Name) {
+			continue
+		}
 		if listed := listServer(server, i, sheets); len(listed.CLIs) > 0 {
 			listing.Servers = append(listing.Servers, listed)
 		}
@@ -119,7 +129,7 @@ func listServer(server *Server, index int, sheets []*Sheet) ListedServer {
 	}
 	if catalog := server.Catalog; catalog != nil {
 		listed.Bytes, listed.Tokens, listed.Sent = new(catalog.Bytes()), new(catalog.Tokens()), heaviest.inBytes()
-		listed.ProbedAt, listed.Warnings = &catalog.ProbedAt, catalog.Warnings
+		listed.ProbedAt, listed.Warnings, listed.Weight = &catalog.ProbedAt, catalog.Warnings, heaviest
 	}
 	return listed
 }

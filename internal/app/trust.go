@@ -4,10 +4,14 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
+	"strings"
+	"sync"
 
 	"mcptrim/config"
 	"mcptrim/internal/approval"
+	"mcptrim/internal/text"
 	"mcptrim/mcpprobe"
 )
 
@@ -31,6 +35,8 @@ type ConsentItem struct {
 	// Variables are those whose values the repository supplies, and Headers those that a remote server is sent.
 	Variables []string `json:"variables,omitempty"`
 	Headers   []string `json:"headers,omitempty"`
+	// Reads are the user's own variables and files that the entry passes on.
+	Reads []string `json:"reads,omitempty"`
 }
 
 // Consent lists the repository's entries that await approval, or with approve false, those that have it.
@@ -50,7 +56,7 @@ func (w *Workspace) Consent(names []string, approve bool) (*Consent, error) {
 			}
 			consent.entries = append(consent.entries, entry.Entry)
 			item := ConsentItem{Server: server.Name, Starts: entry.Declared.Display(), Remote: entry.Declared.Remote(), File: entry.At.Cite(w.app.Host),
-				Variables: slices.Sorted(maps.Keys(entry.Borrowed)), Headers: slices.Sorted(maps.Keys(entry.Declared.Headers))}
+				Variables: slices.Sorted(maps.Keys(entry.Borrowed)), Headers: slices.Sorted(maps.Keys(entry.Declared.Headers)), Reads: placeholders(entry.Declared)}
 			if id := fmt.Sprint(item); !seen[id] {
 				seen[id], consent.Items = true, append(consent.Items, item)
 			}

@@ -68,11 +68,16 @@ func (s *session) rootCommand() *cobra.Command {
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
+		RunE:          func(cmd *cobra.Command, _ []string) error { return s.open(cmd) },
 	}
+	s.jsonFlag(root)
+	root.AddCommand(s.demoCommand())
 	for _, group := range []struct {
 		id, title string
 		commands  []*cobra.Command
 	}{
+		{"rules", "Weigh and switch tools:", s.ruleCommands()},
+		{"files", "Keep the files in line:", s.fileCommands()},
 		{"servers", "Reach servers:", s.serverCommands()},
 		{"history", "Learn from past conversations:", s.historyCommands()},
 		{"authors", "Write lighter servers and instructions:", s.authorCommands()},

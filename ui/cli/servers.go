@@ -11,7 +11,7 @@ import (
 )
 
 func (s *session) serverCommands() []*cobra.Command {
-	return []*cobra.Command{s.probeCommand(), s.loginCommand(), s.logoutCommand()}
+	return []*cobra.Command{s.probeCommand(), s.trustCommand(), s.loginCommand(), s.logoutCommand()}
 }
 
 // sourceFlags gives a command that reads a catalog its --header and --timeout.
