@@ -51,6 +51,7 @@ type View interface {
 	Named(server string) *Entry
 	// Weigh says what the offered tools add to a request. It is asked on every key press, so it memoises.
 	Weigh(agent string, offers []Offer) Load
+	Verifier
 }
 
 // Locker is an adapter whose CLI guards a file with a lock that is taken by making a folder.

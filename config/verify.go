@@ -19,7 +19,7 @@ const (
 	StandInModel = "stand-in"
 )
 
-// Verifier is a view whose CLI can be run for one prompt against a stand-in for the model API.
+// Verifier is the part of a view with which its CLI is run for one prompt against a stand-in for the model API.
 type Verifier interface {
 	// Hooks returns the places where the repository defines what such a launch may run, apart from servers.
 	Hooks() []Ref

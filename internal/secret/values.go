@@ -45,6 +45,11 @@ func (v *Values) Add(name, value string) {
 	}
 }
 
+// Join notes all that another set holds.
+func (v *Values) Join(other *Values) {
+	v.all, v.distinct = append(v.all, other.all...), append(v.distinct, other.distinct...)
+}
+
 func (v *Values) note(value string, isNamed bool) {
 	if len(value) < shortestInMessages {
 		return
