@@ -53,7 +53,7 @@ func (v *view) Aim(trial config.Trial) (*config.Launch, error) {
 	wait, bypass := strconv.FormatInt(trial.Wait.Milliseconds(), 10), config.NoProxy(v.variable("NO_PROXY").value, v.variable("no_proxy").value)
 	maps.Copy(env, map[string]string{
 		"ANTHROPIC_BASE_URL": trial.URL, "ANTHROPIC_API_KEY": config.StandInKey, "NO_PROXY": bypass, "no_proxy": bypass,
-		"MCP_CONNECTION_NONBLOCKING": "0", "MCP_CONNECT_TIMEOUT_MS": wait,
+		"MCP_CONNECTION_NONBLOCKING": "0", "MCP_CONNECT_TIMEOUT_MS": wait, "CLAUDE_CODE_SKIP_MCP_DEBUG_LOG_FILES": "1",
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "CLAUDE_CODE_ENABLE_TELEMETRY": "", "CLAUDE_CONFIG_DIR": trial.Scratch,
 	})
 	overrides := []config.Setting{{Key: "env", Value: env}, {Key: "disableAllHooks", Value: true}}

@@ -40,6 +40,8 @@ func (v *view) Aim(trial config.Trial) (*config.Launch, error) {
 			"OPENCODE_CONFIG_CONTENT": string(content), "OPENCODE_AUTH_CONTENT": "{}", "OPENCODE_DB": filepath.Join(trial.Scratch, "opencode.db"),
 			"OPENCODE_DISABLE_AUTOUPDATE": "1", "OPENCODE_DISABLE_MODELS_FETCH": "1", "OPENCODE_DISABLE_DEFAULT_PLUGINS": "1",
 			"OPENCODE_AUTO_SHARE": "", "OPENCODE_EXPERIMENTAL_CODE_MODE": "false",
+			// It may exit while it holds a lock there.
+			"XDG_STATE_HOME": trial.Scratch,
 		},
 		TolerancePercent: 1,
 		Read: config.ReadTurn(nil, func(r *config.Request) *config.Reading {

@@ -3,5 +3,5 @@ package cli
 import "github.com/spf13/cobra"
 
 func (s *session) wireCommands() []*cobra.Command {
-	return []*cobra.Command{s.gateCommand()}
+	return []*cobra.Command{s.verifyCommand(), s.gateCommand()}
 }
