@@ -32,6 +32,8 @@ type Traits struct {
 	WindowTokens int
 	// PreloadKey is the key in a tool's _meta that makes the CLI load it up front, if there is one.
 	PreloadKey string
+	// ConnectorPrefix starts the name of a server that comes with the user's account, and so follows them to every project.
+	ConnectorPrefix string
 }
 
 // View is one CLI's reading of the files at one place. It is not safe for concurrent use.

@@ -25,7 +25,7 @@ const (
 
 // Traits returns the fixed facts about Claude Code.
 func (Adapter) Traits() config.Traits {
-	return config.Traits{Name: "claude", Title: "Claude Code", WindowTokens: windowTokens, PreloadKey: preloadKey}
+	return config.Traits{Name: "claude", Title: "Claude Code", WindowTokens: windowTokens, PreloadKey: preloadKey, ConnectorPrefix: connectorPrefix}
 }
 
 // Projects lists the folders in which Claude Code has run.

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -144,14 +145,25 @@ func (w *Workspace) Refresh(ctx context.Context, servers []*Server, progress Pro
 	return ctx.Err()
 }
 
-// LoadProbed is Load, and then Refresh of the servers that are due, or with all set, of every one.
+// LoadProbed is Load, and then Refresh of the servers that are due, or with all set, of every one. Meanwhile it looks
+// in the transcripts for servers that no file defines.
 func (a *App) LoadProbed(ctx context.Context, all bool, progress Progress) (*Workspace, error) {
+	renewed := make(chan bool, 1)
+	go func() { renewed <- a.refreshUndefined(ctx, all) }()
 	w, err := a.Load(ctx)
 	if err != nil {
 		return nil, err
 	}
+	servers := w.Due()
 	if all {
-		return w, w.Refresh(ctx, w.Servers, progress)
+		servers = w.Servers
 	}
-	return w, w.Refresh(ctx, w.Due(), progress)
+	if err := w.Refresh(ctx, servers, progress); err != nil || !<-renewed {
+		return w, cmp.Or(err, ctx.Err())
+	}
+	notes := w.Notes
+	if w, err = a.Load(ctx); err == nil {
+		w.Notes = notes
+	}
+	return w, err
 }

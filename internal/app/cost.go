@@ -102,23 +102,12 @@ func (a *App) CostOfConversation(ctx context.Context, cli, id string) (*cost.Bil
 	if err != nil {
 		return nil, err
 	}
-	adapters, err := a.historyAdapters(c.CLI)
+	adapter, err := a.adapterNamed(c.CLI)
 	if err != nil {
 		return nil, err
 	}
-	if c.Logs[0], err = c.Logs[0].WithText(adapters[0]); err != nil {
+	if c.Logs[0], err = c.Logs[0].WithText(adapter); err != nil {
 		return nil, err
 	}
 	return prices.Bill(c), nil
-}
-
-// SavingRate measures what definitions cost in a period, with the cache counted. Its Saving method prices a number of
-// tokens saved on every request.
-func (a *App) SavingRate(ctx context.Context, period Period) (cost.Rate, error) {
-	prices, err := cost.LoadPrices(a.PricesFile())
-	if err != nil {
-		return cost.Rate{}, err
-	}
-	conversations, _, err := a.history(ctx, period)
-	return prices.Rate(conversations), err
 }

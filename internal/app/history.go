@@ -11,10 +11,10 @@ import (
 	"time"
 
 	"mcptrim/config"
+	"mcptrim/config/policy"
 	"mcptrim/internal/host"
 	"mcptrim/internal/text"
 	"mcptrim/internal/usage"
-	"mcptrim/mcpprobe"
 )
 
 // DefaultDays is how far back history is read. Claude Code and Gemini CLI delete older transcripts by default.
@@ -81,13 +81,16 @@ func (a *App) history(ctx context.Context, period Period) (conversations []*usag
 	if period.Days < 0 || period.Days > mostDays {
 		return nil, nil, &UsageError{Message: fmt.Sprintf("--days takes a number from 1 to %d, or 0 for all", mostDays)}
 	}
-	adapters, err := a.historyAdapters(period.CLI)
-	if err != nil {
-		return nil, nil, err
+	if period.CLI != "" {
+		if _, err := a.adapterNamed(period.CLI); err != nil {
+			return nil, nil, err
+		}
 	}
 	var clis []usage.CLI
-	for _, adapter := range adapters {
-		clis = append(clis, usage.CLI{Name: adapter.Traits().Name, Reader: adapter})
+	for _, adapter := range a.Adapters {
+		if name := adapter.Traits().Name; period.CLI == "" || period.CLI == name {
+			clis = append(clis, usage.CLI{Name: name, Reader: adapter})
+		}
 	}
 	history, err := usage.Scan(ctx, a.Host, clis)
 	if err != nil {
@@ -97,7 +100,7 @@ func (a *App) history(ctx context.Context, period Period) (conversations []*usag
 	if period.Days > 0 {
 		since = a.Host.Now().AddDate(0, 0, -period.Days)
 	}
-	conversations = history.Conversations(since, a.locator(adapters))
+	conversations = history.Conversations(since, a.locator())
 	if period.Project != "" {
 		conversations = usage.InProject(conversations, config.Locate(host.RealPath(a.Host.Abs(period.Project))).Project)
 	}
@@ -105,10 +108,11 @@ func (a *App) history(ctx context.Context, period Period) (conversations []*usag
 }
 
 // locator finds the project of a log, and the servers that its CLI has there, with their cached catalogs.
-func (a *App) locator(adapters []config.Adapter) func(*usage.Log) usage.Place {
+func (a *App) locator() func(*usage.Log) usage.Place {
 	files := config.NewFiles(a.Host)
 	places := map[[2]string]usage.Place{}
-	catalogs := map[string]*mcpprobe.Catalog{}
+	// With a policy that cannot be read, the families are the automatic ones.
+	groupings, _ := policy.Load(files, policy.PersonalPath(a.Host))
 	return func(log *usage.Log) usage.Place {
 		key := [2]string{log.CLI, log.Folder()}
 		if place, ok := places[key]; ok {
@@ -120,14 +124,14 @@ func (a *App) locator(adapters []config.Adapter) func(*usage.Log) usage.Place {
 			at = config.Locate(files.Real(filepath.Clean(project)))
 			project = at.Project
 		}
-		adapter := adapters[slices.IndexFunc(adapters, func(adapter config.Adapter) bool { return adapter.Traits().Name == log.CLI })]
+		adapter, _ := a.adapterNamed(log.CLI)
 		var known []usage.Known
 		for _, entry := range adapter.Read(files, at).Setup().Servers {
-			target := entry.Target.Key()
-			if _, loaded := catalogs[target]; !loaded {
-				catalogs[target], _ = mcpprobe.Cache{Dir: filepath.Join(a.Host.CacheDir(), "catalogs")}.Load(entry.Target)
+			server := usage.Known{Name: entry.Name, Undefined: entry.Origin == config.FromAccount}
+			if server.Catalog = a.known(targetKey(entry), entry.Target).catalog; server.Catalog != nil && groupings != nil {
+				server.Catalog = (&Workspace{Place: at, policy: groupings}).regrouped(entry.Name, server.Catalog)
 			}
-			known = append(known, usage.Known{Name: entry.Name, Catalog: catalogs[target]})
+			known = append(known, server)
 		}
 		places[key] = usage.Place{Project: project, Names: usage.NewNames(adapter, known)}
 		return places[key]
@@ -165,18 +169,4 @@ func (a *App) conversation(ctx context.Context, cli, id string) (*usage.Conversa
 		return matches[0], nil
 	}
 	return nil, &UsageError{Message: fmt.Sprintf("%q matches %s; give more of the id", id, text.Some(ids, 3))}
-}
-
-// historyAdapters returns the adapter of one CLI, or all for "".
-func (a *App) historyAdapters(cli string) ([]config.Adapter, error) {
-	var names []string
-	for i, adapter := range a.Adapters {
-		if names = append(names, adapter.Traits().Name); names[i] == cli {
-			return a.Adapters[i : i+1], nil
-		}
-	}
-	if cli != "" {
-		return nil, &UsageError{Message: fmt.Sprintf("--cli takes one of %s, not %q", strings.Join(names, ", "), cli)}
-	}
-	return a.Adapters, nil
 }

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,7 +34,7 @@ type RuleEdit struct {
 
 // Rule returns the rule that gives a server a state at a reach. Set its Tool, or its Family and Members, to narrow it.
 func (w *Workspace) Rule(state scopes.State, server string, where Where) scopes.Rule {
-	rule := scopes.Rule{State: state, Server: server, Scope: where.Scope, Agent: where.Agent, CLI: where.CLI}
+	rule := scopes.Rule{State: state, Server: server, Scope: where.Scope, Agent: where.Agent, CLI: cmp.Or(where.CLI, w.onlyCLI(server))}
 	switch {
 	case where.Agent != "":
 		if rule.Scope = scopes.Agent; where.Scope == scopes.Project || w.projectsAgent(where) {

@@ -34,7 +34,7 @@ type Server struct {
 	Cause string
 	// Catalog is nil while the server's weight is unknown. Its families are as the user has renamed and regrouped them.
 	Catalog *mcpprobe.Catalog
-	// Tools are the catalog's, or without one, bare names that rules mention.
+	// Tools are the catalog's, or without one, bare names that rules or transcripts mention.
 	Tools []mcpprobe.Tool
 	// Families are sorted heaviest first.
 	Families []Family
@@ -127,7 +127,7 @@ func (w *Workspace) settle(s *Server, answer Answer) {
 // arrange derives a server's tools and families from its catalog.
 func (w *Workspace) arrange(s *Server) {
 	if s.Catalog == nil {
-		s.Tools = w.mentioned(s.Name)
+		s.Tools = w.withRecorded(s.Name, w.mentioned(s.Name))
 	} else {
 		s.Catalog = w.regrouped(s.Name, s.Catalog)
 		s.Tools = s.Catalog.Tools

@@ -13,6 +13,7 @@ import (
 	"mcptrim/config/state"
 	"mcptrim/internal/approval"
 	"mcptrim/internal/proc"
+	"mcptrim/internal/usage"
 	"mcptrim/scopes"
 )
 
@@ -34,6 +35,7 @@ type Workspace struct {
 	policy    *policy.Policy
 	rules     []scopes.Rule
 	approvals *approval.Store
+	recorded  []usage.Unlisted
 }
 
 // CLI is one agent program as it is set up here.
@@ -153,6 +155,7 @@ func (w *Workspace) gatherServers() {
 			names[rule.Server] = w.addNamed(cli, rule.Server) != nil
 		}
 	}
+	w.addRecorded(names)
 	w.sortServers()
 }
 

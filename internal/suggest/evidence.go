@@ -15,8 +15,8 @@ type record struct {
 	*usage.Conversation
 	// called has each tool, and each server under the tool "".
 	called map[usage.Tool]bool
-	// offered has the servers that were sent. It is empty if the CLI does not record them.
-	offered map[string]bool
+	// offered has the bytes of each server that was sent. It is empty if the CLI does not record them.
+	offered map[string]int
 	rate    cost.Rate
 }
 
@@ -25,13 +25,13 @@ type records []*record
 func summarise(conversations []*usage.Conversation, prices *cost.Prices) records {
 	var all records
 	for _, c := range conversations {
-		r := &record{Conversation: c, called: map[usage.Tool]bool{}, offered: map[string]bool{}, rate: prices.Rate([]*usage.Conversation{c})}
+		r := &record{Conversation: c, called: map[usage.Tool]bool{}, offered: map[string]int{}, rate: prices.Rate([]*usage.Conversation{c})}
 		for call := range c.EachCall {
 			tool := c.Names.Resolve(call.Name)
 			r.called[tool], r.called[usage.Tool{Server: tool.Server}] = true, true
 		}
-		for tool := range c.Offered() {
-			r.offered[tool.Server] = true
+		for tool, sizeBytes := range c.Offered() {
+			r.offered[tool.Server] += sizeBytes
 		}
 		all = append(all, r)
 	}
@@ -82,7 +82,7 @@ func (p *planner) evidence(server *Server) records {
 		case r.calls(server.Name):
 			return true
 		case len(r.offered) > 0:
-			return r.offered[server.Name]
+			return r.offered[server.Name] > 0
 		default:
 			return sent && r.Names.Knows(server.Name)
 		}
@@ -102,8 +102,8 @@ func (p *planner) reaches(server *Server, had records) []reach {
 	return slices.DeleteFunc(all, func(r reach) bool { return !r.enough() || r.scope == scopes.Global && !server.Everywhere })
 }
 
-func (r reach) rule(state scopes.State, server string) scopes.Rule {
-	return scopes.Rule{State: state, Server: server, Scope: r.scope, Path: r.path}
+func (r reach) rule(state scopes.State, server *Server) scopes.Rule {
+	return scopes.Rule{State: state, Server: server.Name, Scope: r.scope, Path: r.path, CLI: server.OnlyCLI}
 }
 
 func (r reach) words() string {

@@ -32,9 +32,7 @@ func (p *planner) reviewLoading(server *Server, had records) {
 func (r reach) loadingRules(state scopes.State, server, cli string, tools ...string) []scopes.Rule {
 	var rules []scopes.Rule
 	for _, tool := range tools {
-		rule := r.rule(state, server)
-		rule.CLI, rule.Tool = cli, tool
-		rules = append(rules, rule)
+		rules = append(rules, scopes.Rule{State: state, Server: server, Tool: tool, Scope: r.scope, Path: r.path, CLI: cli})
 	}
 	return rules
 }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -25,6 +26,8 @@ type Input struct {
 	Prices        *cost.Prices
 	// Saving says, by CLI, how many fewer tokens each request from here would carry under some more rules.
 	Saving func(rules []scopes.Rule) map[string]int
+	// Held reports whether the policy has all of the rules already.
+	Held func(rules []scopes.Rule) bool
 	// Title names a CLI, and ProjectName a project, for a person.
 	Title, ProjectName func(string) string
 }
@@ -36,6 +39,10 @@ type Server struct {
 	Everywhere bool
 	// Local is set when the gate can stand before it, as an exception to a global off needs.
 	Local bool
+	// Unweighed is set when its tools could not be listed. Only transcripts can then say what it takes.
+	Unweighed bool
+	// OnlyCLI is the CLI that a rule on it has to name, or "".
+	OnlyCLI string
 	// Families has every known tool of each family, on or off.
 	Families map[string][]string
 	// Sent has the tools that each CLI sends.
@@ -91,6 +98,18 @@ type Suggestion struct {
 	Saved       *float64 `json:"saved"`
 	// Rules make the change.
 	Rules []scopes.Rule `json:"rules"`
+}
+
+// Total says what the change would have come to over its conversations.
+func (s *Suggestion) Total() string {
+	total := text.Count(max(s.SavedTokens, -s.SavedTokens)) + " tokens"
+	if s.Saved != nil {
+		total += " and " + cost.Dollars(math.Abs(*s.Saved)) + " (cache counted)"
+	}
+	if s.SavedTokens < 0 {
+		return total + " more over those conversations"
+	}
+	return total + " less over those conversations"
 }
 
 // Plan is the suggestions, the largest saving first. Those that overlap do not add up.
@@ -157,7 +176,7 @@ func (p *planner) add(s Suggestion, reached records, perRequest map[string]int) 
 			s.Saved = new(*cmp.Or(s.Saved, new(0.0)) + usd)
 		}
 	}
-	if s.SavedTokens == 0 || (s.SavedTokens < 0) != (s.Kind == Preload) {
+	if s.SavedTokens == 0 || (s.SavedTokens < 0) != (s.Kind == Preload) || p.Held(s.Rules) {
 		return
 	}
 	s.Effect = p.effect(s.TokensPerRequest)
@@ -167,10 +186,15 @@ func (p *planner) add(s Suggestion, reached records, perRequest map[string]int) 
 func (p *planner) effect(perRequest map[string]int) string {
 	clis := slices.SortedFunc(maps.Keys(perRequest), func(a, b string) int { return cmp.Or(perRequest[b]-perRequest[a], cmp.Compare(a, b)) })
 	var parts []string
+	lastVerb := ""
 	for i, cli := range clis {
-		part := text.Count(perRequest[cli])
-		if perRequest[cli] < 0 {
-			part = text.Count(-perRequest[cli]) + " more"
+		verb, tokens := "saves ", perRequest[cli]
+		if tokens < 0 {
+			verb, tokens = "adds ", -tokens
+		}
+		part := text.Count(tokens)
+		if verb != lastVerb {
+			part, lastVerb = verb+part, verb
 		}
 		if i == 0 {
 			part += " tokens on every request"

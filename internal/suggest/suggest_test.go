@@ -69,7 +69,7 @@ func (w *world) expect(t *testing.T, want ...string) *Plan {
 	plan := Build(Input{
 		Project: filepath.Join(w.root, "here"), Servers: []Server{w.server}, Prices: prices, Saving: w.saving,
 		Conversations: w.history.Conversations(time.Time{}, func(l *usage.Log) usage.Place { return usage.Place{Project: l.Dir, Names: names} }),
-		Title:         strings.ToUpper, ProjectName: filepath.Base,
+		Title:         strings.ToUpper, ProjectName: filepath.Base, Held: func([]scopes.Rule) bool { return false },
 	})
 	var got []string
 	for _, s := range plan.Suggestions {
@@ -92,7 +92,7 @@ func TestAnUnusedFamilyComesWithItsEvidenceAndItsSavingAfterTheCache(t *testing.
 	w := newWorld(t, Fixed)
 	w.talk(12, "here", "get")
 	s := w.expect(t, "off db family admin globally").Suggestions[0]
-	if s.Evidence != "no calls in 12 conversations" || s.Effect != "1.0k tokens on every request in A" || s.SavedTokens != 24_000 ||
+	if s.Evidence != "no calls in 12 conversations" || s.Effect != "saves 1.0k tokens on every request in A" || s.SavedTokens != 24_000 ||
 		math.Abs(*s.Saved-12*1000*(2.5+0.2)/1e6) > 1e-9 {
 		t.Errorf("%+v, $%v", s, *s.Saved)
 	}
@@ -157,7 +157,7 @@ func TestTheLargestSavingComesFirstAndPreloadingLast(t *testing.T) {
 	w.talk(1, "here")
 	w.talk(10, "blog")
 	plan := w.expect(t, "off db globally, on db in here", "off db family admin globally", "preload db get in here")
-	if s := plan.Suggestions[2]; s.Effect != "1.0k more tokens on every request in A" || s.Evidence != "called in 5 of 10 conversations here" {
+	if s := plan.Suggestions[2]; s.Effect != "adds 1.0k tokens on every request in A" || s.Evidence != "called in 5 of 10 conversations here" {
 		t.Errorf("%+v", s)
 	}
 }
@@ -185,5 +185,16 @@ func TestAnOffThatSavesNothingIsNotSuggested(t *testing.T) {
 		w.saving = func([]scopes.Rule) map[string]int { return map[string]int{"a": tokens} }
 		w.talk(10, "here")
 		w.expect(t)
+	}
+}
+
+func TestAServerThatCannotBeListedIsWeighedByWhatWasSentOfIt(t *testing.T) {
+	w := newWorld(t, Fixed)
+	w.server.Unweighed, w.server.OnlyCLI = true, "a"
+	for _, log := range w.talk(10, "here") {
+		log.Offers = []transcript.Offer{{Wire: "mcp__db__get", Bytes: 100}, {Wire: "mcp__db__put", Bytes: 300}}
+	}
+	if s := w.expect(t, "off db globally").Suggestions[0]; s.TokensPerRequest["a"] != 100 || s.Rules[0].CLI != "a" {
+		t.Errorf("%+v", s)
 	}
 }

@@ -1,11 +1,13 @@
 package suggest
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
 
+	"mcptrim/config/transcript"
 	"mcptrim/internal/text"
 	"mcptrim/scopes"
 )
@@ -25,10 +27,13 @@ func (p *planner) switchOff(server *Server, had records) (gone bool) {
 		return reaches[i], true
 	}
 	if r, unused := unusedIn(); unused {
-		rules := []scopes.Rule{r.rule(scopes.Off, server.Name)}
+		rules := []scopes.Rule{r.rule(scopes.Off, server)}
 		action := fmt.Sprintf("Switch %s off %s", server.Name, r.words())
-		p.add(Suggestion{Kind: UnusedServer, Server: server.Name, Action: action, Evidence: r.tally(0), Rules: rules}, r.records, p.Saving(rules))
+		p.add(Suggestion{Kind: UnusedServer, Server: server.Name, Action: action, Evidence: r.tally(0), Rules: rules}, r.records, p.savingWithout(server, rules[0], r.records))
 		return true
+	}
+	if server.Unweighed {
+		return false
 	}
 	for _, family := range slices.Sorted(maps.Keys(server.Families)) {
 		members := server.Families[family]
@@ -36,7 +41,7 @@ func (p *planner) switchOff(server *Server, had records) (gone bool) {
 		if !unused {
 			continue
 		}
-		rule := r.rule(scopes.Off, server.Name)
+		rule := r.rule(scopes.Off, server)
 		rule.Family, rule.Members = family, members
 		rules := []scopes.Rule{rule}
 		p.add(Suggestion{
@@ -60,21 +65,35 @@ func (p *planner) keepForOneProject(server *Server, had records) (project string
 	if !others.enough() {
 		return "", false
 	}
-	off := scopes.Rule{State: scopes.Off, Server: server.Name, Scope: scopes.Global}
+	off := reach{scope: scopes.Global}.rule(scopes.Off, server)
 	s := Suggestion{
 		Kind: OneProject, Server: server.Name,
 		Action: fmt.Sprintf("Keep %s for %s only", server.Name, p.ProjectName(project)),
 		Evidence: fmt.Sprintf("called in %s of %s, and in none of %d elsewhere",
 			text.Plural(len(calling), "conversation"), p.ProjectName(project), len(others)),
-		Rules: []scopes.Rule{off, {State: scopes.On, Server: server.Name, Scope: scopes.Project, Path: project}},
+		Rules: []scopes.Rule{off, reach{scope: scopes.Project, path: project}.rule(scopes.On, server)},
 	}
 	if !server.Local {
 		// With no gate to make the exception, a global off would hold in the one project too.
 		s.Action, s.Rules = fmt.Sprintf("Switch %s off in %s", server.Name, text.Plural(len(others.projects()), "project")), nil
 		for _, other := range others.projects() {
-			s.Rules = append(s.Rules, scopes.Rule{State: scopes.Off, Server: server.Name, Scope: scopes.Project, Path: other})
+			s.Rules = append(s.Rules, reach{scope: scopes.Project, path: other}.rule(scopes.Off, server))
 		}
 	}
-	p.add(s, others, p.Saving([]scopes.Rule{off}))
+	p.add(s, others, p.savingWithout(server, off, others))
 	return project, true
+}
+
+// savingWithout weighs a whole server, if need be by what the newest conversations of each CLI were sent of it.
+func (p *planner) savingWithout(server *Server, off scopes.Rule, reached records) map[string]int {
+	if !server.Unweighed {
+		return p.Saving([]scopes.Rule{off})
+	}
+	tokens := map[string]int{}
+	for _, r := range reached {
+		if _, sent := server.Sent[r.CLI]; sent {
+			tokens[r.CLI] = cmp.Or(tokens[r.CLI], r.offered[server.Name]/transcript.BytesPerToken)
+		}
+	}
+	return tokens
 }

@@ -1,6 +1,11 @@
 package trace
 
-import "strings"
+import (
+	"fmt"
+	"strings"
+
+	"mcptrim/internal/text"
+)
 
 // Chart draws input tokens per request as rows of at most width cells, with a last row of marks: c after a compaction,
 // x where the cache was lost, ! where a large result came back. A column that holds several requests shows the largest.
@@ -37,4 +42,23 @@ func (t *Trace) Chart(width, height int) []string {
 		rows[height] += marks[column] + strings.Repeat(" ", cells-len(marks[column]))
 	}
 	return rows
+}
+
+// Marks explains the chart's ! and x, one safe line each.
+func (t *Trace) Marks() []string {
+	limits := map[int]string{WarnTokens: "over 10,000, where Claude Code warns", CutTokens: "over 25,000, where Claude Code cuts"}
+	var lines []string
+	for _, r := range t.Results {
+		if r.Over > 0 {
+			lines = append(lines, fmt.Sprintf("! request %d: %s returned %s tokens (%s), carried by %s", r.Step, text.Line(r.String()),
+				text.Count(r.Tokens), limits[r.Over], text.Plural(r.Carried, "request")))
+		}
+	}
+	for i, step := range t.Steps {
+		if step.LostCache != "" {
+			lines = append(lines, fmt.Sprintf("x request %d lost the cache (%s tokens); likely cause: %s", i+1,
+				text.Count(step.InputTokens-step.CacheReadTokens), step.LostCache))
+		}
+	}
+	return lines
 }

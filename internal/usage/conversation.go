@@ -109,3 +109,8 @@ func (c *Conversation) Offered() map[Tool]int {
 func InProject(conversations []*Conversation, project string) []*Conversation {
 	return slices.DeleteFunc(slices.Clone(conversations), func(c *Conversation) bool { return c.Project != project })
 }
+
+// OfCLI returns the conversations of one CLI.
+func OfCLI(conversations []*Conversation, cli string) []*Conversation {
+	return slices.DeleteFunc(slices.Clone(conversations), func(c *Conversation) bool { return c.CLI != cli })
+}

@@ -25,6 +25,8 @@ func (t Tool) String() string {
 type Known struct {
 	Name    string
 	Catalog *mcpprobe.Catalog
+	// Undefined is set when the config has only its name.
+	Undefined bool
 }
 
 // Joiner is how one CLI joins and splits names.
@@ -87,7 +89,7 @@ func (n *Names) guess(wire string) Tool {
 
 // Knows reports whether a config defines the server.
 func (n *Names) Knows(server string) bool {
-	return slices.ContainsFunc(n.known, func(k Known) bool { return k.Name == server })
+	return slices.ContainsFunc(n.known, func(k Known) bool { return k.Name == server && !k.Undefined })
 }
 
 // Family returns a tool's family, or "" if no catalog has the tool.

@@ -51,13 +51,6 @@ type Project struct {
 	MCPCalls int `json:"mcpCalls"`
 }
 
-// Unlisted is a server that a CLI's transcripts name and none of its config does, such as an account connector.
-type Unlisted struct {
-	CLI    string   `json:"cli"`
-	Server string   `json:"server"`
-	Tools  []string `json:"tools"` // called or only offered, as the model knew them
-}
-
 // Report is what was called in some conversations. Its lists have the most used first.
 type Report struct {
 	Totals
@@ -71,14 +64,20 @@ type Report struct {
 	tools, families, servers tally
 }
 
-// Tool returns the use of one tool.
-func (r *Report) Tool(server, name string) Use { return r.tools.use(Tool{server, name}) }
-
-// Family returns the use of one family.
-func (r *Report) Family(server, family string) Use { return r.families.use(Tool{server, family}) }
-
-// Server returns the use of all of a server's tools.
-func (r *Report) Server(server string) Use { return r.servers.use(Tool{Server: server}) }
+// Use returns the use of some of a server's tools, or with none, of all of them. For several tools, its Conversations
+// are those of the most widely used.
+func (r *Report) Use(server string, tools ...string) Use {
+	if len(tools) == 0 {
+		return r.servers.use(Tool{Server: server})
+	}
+	var sum Use
+	for _, tool := range tools {
+		one := r.tools.use(Tool{server, tool})
+		sum.add(one)
+		sum.Conversations = max(sum.Conversations, one.Conversations)
+	}
+	return sum
+}
 
 type tally map[Tool]*Row
 
@@ -139,7 +138,7 @@ func Sum(conversations []*Conversation) *Report {
 			}
 		}
 	}
-	r.Tools, r.Families, r.Servers, r.Unlisted = r.tools.ranked(), r.families.ranked(), r.servers.ranked(), unlisted(conversations)
+	r.Tools, r.Families, r.Servers, r.Unlisted = r.tools.ranked(), r.families.ranked(), r.servers.ranked(), UnlistedIn(conversations)
 	slices.SortFunc(r.Projects, func(a, b *Project) int { return cmp.Or(b.InputTokens-a.InputTokens, cmp.Compare(a.Path, b.Path)) })
 	return r
 }
@@ -166,41 +165,4 @@ func uses(c *Conversation) map[transcript.Name]*Use {
 		use.add(Use{Calls: 1, ResultTokens: call.ResultTokens, LastUsed: time.UnixMilli(call.Time).UTC()})
 	}
 	return byName
-}
-
-func unlisted(conversations []*Conversation) []Unlisted {
-	type source struct {
-		cli   string
-		names *Names
-	}
-	named := map[source]map[transcript.Name]bool{}
-	for _, c := range conversations {
-		seen := named[source{c.CLI, c.Names}]
-		if seen == nil {
-			seen = map[transcript.Name]bool{}
-			named[source{c.CLI, c.Names}] = seen
-		}
-		for call := range c.EachCall {
-			seen[call.Name] = true
-		}
-		for _, offer := range c.Logs[0].Offers {
-			seen[transcript.Name{Tool: offer.Wire}] = true
-		}
-	}
-	tools := map[[2]string][]string{}
-	for from, seen := range named {
-		for name := range seen {
-			if tool := from.names.Resolve(name); tool.Server != "" && !from.names.Knows(tool.Server) {
-				key := [2]string{from.cli, tool.Server}
-				tools[key] = append(tools[key], tool.Name)
-			}
-		}
-	}
-	servers := []Unlisted{}
-	for key, names := range tools {
-		slices.Sort(names)
-		servers = append(servers, Unlisted{CLI: key[0], Server: key[1], Tools: slices.Compact(names)})
-	}
-	slices.SortFunc(servers, func(a, b Unlisted) int { return cmp.Or(cmp.Compare(a.CLI, b.CLI), cmp.Compare(a.Server, b.Server)) })
-	return servers
 }

@@ -142,23 +142,23 @@ func TestAPeriodGoesByEachRecordsTime(t *testing.T) {
 	m := newMachine(t, claude.Adapter{})
 	m.write(".claude/projects/p/a.jsonl", strings.Replace(reply("/p", "m1", 1, "a", "Old"), "2030", "2029", 1), reply("/p", "m2", 1, "b", "New"))
 	report := Sum(m.conversations(time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)))
-	if report.Requests != 1 || len(report.Tools) != 1 || report.Tool("", "New").LastUsed.Day() != 10 {
+	if report.Requests != 1 || len(report.Tools) != 1 || report.Use("", "New").LastUsed.Day() != 10 {
 		t.Errorf("%+v", report)
 	}
 }
 
 func TestJoinedNamesGoBackThroughTheKnownServers(t *testing.T) {
 	m := newMachine(t, claude.Adapter{})
-	m.known = []Known{{Name: "a"}, {Name: "a__b"}, {"my.db", &mcpprobe.Catalog{Tools: []mcpprobe.Tool{{Name: "users/list", Family: "users"}}}}}
+	m.known = []Known{{Name: "a"}, {Name: "a__b"}, {Name: "my.db", Catalog: &mcpprobe.Catalog{Tools: []mcpprobe.Tool{{Name: "users/list", Family: "users"}}}}}
 	m.write(".claude/projects/p/a.jsonl",
 		`{"attachment":{"type":"deferred_tools_delta","addedNames":["Read","mcp__claude_ai_Team_Docs__write"]},"type":"attachment"}`,
 		reply("/p", "m", 1, "1", "mcp__my_db__users_list"), reply("/p", "m", 1, "2", "mcp__a__b__run"),
 		reply("/p", "m", 1, "3", "mcp__a__x__y"), reply("/p", "m", 1, "4", "mcp__claude_ai_Team_Docs__read"))
 	report := m.expect(claudeTotals(1, 1, 1), "a › x__y 1 0", "a__b › run 1 0", "claude.ai Team Docs › read 1 0", "my.db › users/list 1 0")
-	if want := []Unlisted{{"cli", "claude.ai Team Docs", []string{"read", "write"}}}; !reflect.DeepEqual(report.Unlisted, want) {
+	if want := []Unlisted{{"cli", "claude.ai Team Docs", []string{"read", "write"}, []string{"/p"}}}; !reflect.DeepEqual(report.Unlisted, want) {
 		t.Errorf("unlisted: %+v", report.Unlisted)
 	}
-	if report.Family("my.db", "users").Calls != 1 || report.Server("a").Conversations != 1 {
+	if report.Families[0].Family != "users" || report.Use("a").Conversations != 1 || report.Use("a", "x__y", "other").Calls != 1 {
 		t.Errorf("families %+v, servers %+v", report.Families, report.Servers)
 	}
 }

@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -41,7 +43,7 @@ shows tokens only.`,
 			case figures:
 				return s.costOfFigures(q)
 			}
-			return &app.UsageError{Message: "give a conversation or figures"}
+			return s.costOfSetup(cmd, q)
 		},
 	}
 	flags := cmd.Flags()
@@ -53,7 +55,7 @@ shows tokens only.`,
 	flags.IntVar(&q.LaterRequest, "at", 0, "which `request` --later is, from 1 (default the last)")
 	flags.Float64Var(&price, "price", 0, "US `dollars` for a million input tokens")
 	flags.StringVar(&q.Model, "model", "", "take the price from this model")
-	flags.StringVar(&q.CLI, "cli", "", "only this CLI")
+	s.cliFlag(cmd, &q.CLI)
 	cacheFlag(cmd, &q.Cache, "how long a cache entry lasts: 5m, or --cache=1h")
 	cmd.MarkFlagsMutuallyExclusive("first", "definitions")
 	cmd.MarkFlagsMutuallyExclusive("first", "other")
@@ -64,6 +66,42 @@ shows tokens only.`,
 func cacheFlag(cmd *cobra.Command, lifetime *string, help string) {
 	cmd.Flags().StringVar(lifetime, "cache", "", help)
 	cmd.Flags().Lookup("cache").NoOptDefVal = "5m"
+}
+
+func (s *session) costOfSetup(cmd *cobra.Command, q app.CostQuery) error {
+	w, err := s.load(cmd, false)
+	if err != nil {
+		return err
+	}
+	costs, err := w.CostOfSetup(cmd.Context(), q)
+	switch {
+	case err != nil:
+		return err
+	case s.json:
+		return s.printJSON(map[string][]app.SetupCost{"clis": costs})
+	case len(costs) == 0:
+		s.printf("No MCP servers are set up here, so they cost nothing. `mcptrim cost --help` shows what else can be priced.\n")
+		return nil
+	}
+	s.printf("What the MCP definitions sent from this folder cost in one conversation (tokens are estimates)\n\n")
+	rows := [][]string{{"sent by", "tokens", "of the window", "requests", "plain", "cached", "at"}}
+	var notes []string
+	for _, c := range costs {
+		rows = append(rows, []string{
+			c.Title, text.Count(c.DefinitionTokens), fmt.Sprintf("%.0f%%", 100*float64(c.DefinitionTokens)/float64(c.WindowTokens)),
+			strconv.Itoa(c.Requests), money(c.Plain), money(c.Cached), c.PricedAs,
+		})
+		if c.Spent != nil {
+			notes = append(notes, fmt.Sprintf("Over %s's %s %s, that comes to %s with the cache as it was used.",
+				c.Title, text.Plural(c.Conversations, "conversation"), s.app.Here(), money(c.Spent)))
+		}
+		if c.Unweighed > 0 {
+			notes = append(notes, fmt.Sprintf("%s also has %s of unknown weight.", c.Title, text.Plural(c.Unweighed, "server")))
+		}
+	}
+	s.printTable("lrrrrrl", rows)
+	s.printf("\n%s\n", strings.Join(append(notes, "The cache saves money, not room in the window, and a changed definition loses all of it."), "\n"))
+	return nil
 }
 
 func (s *session) costOfFigures(q app.CostQuery) error {

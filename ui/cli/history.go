@@ -10,13 +10,11 @@ import (
 )
 
 func (s *session) historyCommands() []*cobra.Command {
-	return []*cobra.Command{s.usageCommand(), s.traceCommand(), s.costCommand()}
+	return []*cobra.Command{s.usageCommand(), s.suggestCommand(), s.traceCommand(), s.costCommand(), s.exportCommand()}
 }
 
-// periodFlags narrows the conversations that a command reads.
-func periodFlags(cmd *cobra.Command, period *app.Period) {
-	cmd.Flags().IntVar(&period.Days, "days", app.DefaultDays, "how many days back to read; 0 for all")
-	cmd.Flags().StringVar(&period.CLI, "cli", "", "only this CLI")
+func daysFlag(cmd *cobra.Command, days *int) {
+	cmd.Flags().IntVar(days, "days", app.DefaultDays, "how many days back to read; 0 for all")
 }
 
 func (s *session) warnUnread(problems []string) {

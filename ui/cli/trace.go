@@ -43,7 +43,7 @@ default is the latest in this project.`,
 			return nil
 		},
 	}
-	cmd.Flags().StringVar(&cli, "cli", "", "only this CLI")
+	s.cliFlag(cmd, &cli)
 	cmd.Flags().BoolVar(&list, "list", false, "list the conversations of the last 30 days instead, in every project")
 	s.jsonFlag(cmd)
 	return cmd
@@ -88,23 +88,7 @@ func (s *session) printTrace(t *trace.Trace) {
 	}
 	s.printf("\n")
 	s.printTable("lrrrl", rows)
-	s.printMarks(t)
-}
-
-func (s *session) printMarks(t *trace.Trace) {
-	limits := map[int]string{trace.WarnTokens: "over 10,000, where Claude Code warns", trace.CutTokens: "over 25,000, where Claude Code cuts"}
-	gap := "\n"
-	for _, r := range t.Results {
-		if r.Over > 0 {
-			s.printf("%s! request %d: %s returned %s tokens (%s), carried by %s\n", gap, r.Step, text.Line(r.String()),
-				text.Count(r.Tokens), limits[r.Over], text.Plural(r.Carried, "request"))
-			gap = ""
-		}
-	}
-	for i, step := range t.Steps {
-		if step.LostCache != "" {
-			s.printf("%sx request %d lost the cache (%s tokens); likely cause: %s\n", gap, i+1, text.Count(step.InputTokens-step.CacheReadTokens), step.LostCache)
-			gap = ""
-		}
+	if marks := t.Marks(); len(marks) > 0 {
+		s.printf("\n%s\n", strings.Join(marks, "\n"))
 	}
 }

@@ -47,7 +47,8 @@ result tokens. It covers every project and the last 30 days unless narrowed. Res
 			return nil
 		},
 	}
-	periodFlags(cmd, &period)
+	daysFlag(cmd, &period.Days)
+	s.cliFlag(cmd, &period.CLI)
 	cmd.Flags().StringVar(&period.Project, "project", "", "only the project that holds this `folder`")
 	cmd.Flags().StringVar(&by, "by", "tool", "one row for each tool, family, server or project")
 	s.jsonFlag(cmd)
