@@ -7,14 +7,14 @@ import (
 	"testing"
 )
 
-// largeConfig is about 20 MB in the shape of a .claude.json, with its text in
+// largeConfig is about the given size, in the shape of a .claude.json, with its text in
 // history entries of the given length.
-func largeConfig(b *testing.B, projects, textLength int) []byte {
+func largeConfig(b *testing.B, megabytes, projects, textLength int) []byte {
 	type historyEntry struct {
 		Display string   `json:"display"`
 		Pasted  struct{} `json:"pastedContents"`
 	}
-	history := make([]historyEntry, 20<<20/projects/(textLength+90))
+	history := make([]historyEntry, megabytes<<20/projects/(textLength+90))
 	for i := range history {
 		history[i].Display = strings.Repeat("some words ", textLength/11) + "\n\"é\""
 	}
@@ -29,11 +29,12 @@ func largeConfig(b *testing.B, projects, textLength int) []byte {
 	return src
 }
 
+// BenchmarkLargeJSON should take about ten times as long for ten times the size.
 func BenchmarkLargeJSON(b *testing.B) {
 	list := Key{"projects", "/home/me/code/100", "disabledMcpServers"}
-	for _, shape := range [][2]int{{200, 50}, {200, 2000}, {10_000, 200}} {
-		src := largeConfig(b, shape[0], shape[1])
-		name := fmt.Sprintf("%dprojects/%dtext", shape[0], shape[1])
+	for _, shape := range [][3]int{{2, 200, 50}, {20, 200, 50}, {20, 200, 2000}, {2, 1000, 200}, {20, 10_000, 200}} {
+		src := largeConfig(b, shape[0], shape[1], shape[2])
+		name := fmt.Sprintf("%dMB/%dprojects/%dtext", shape[0], shape[1], shape[2])
 		b.Run("read/"+name, func(b *testing.B) {
 			b.SetBytes(int64(len(src)))
 			for b.Loop() {
