@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -30,6 +31,17 @@ type Files struct {
 // NewFiles starts a snapshot of the disk.
 func NewFiles(h host.Host) *Files {
 	return &Files{Host: h, disk: &disk{}, planned: map[string]*edit.Doc{}, shared: map[string]bool{}}
+}
+
+// FilesWith starts a snapshot in which an empty file stands at a real path, to ask whether a CLI would find it there.
+func FilesWith(h host.Host, real string) *Files {
+	f, now := NewFiles(h), NewFiles(h)
+	for path := real; !now.Exists(path); path = filepath.Dir(path) {
+		dir := filepath.Dir(path)
+		f.disk.paths.get(path, func() resolved { return resolved{path, true, path != real} })
+		f.disk.listings.get(dir, func() []string { return slices.Sorted(slices.Values(append(now.Names(dir), filepath.Base(path)))) })
+	}
+	return f
 }
 
 // Load returns a file, in the format that its name suggests.

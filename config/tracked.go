@@ -43,19 +43,29 @@ func listTracked(h host.Host, checkout string) trackedFiles {
 	if place := Locate(checkout); place.Checkout == place.Project && !NewFiles(h).Exists(filepath.Join(place.GitDir, "index")) {
 		return trackedFiles{}
 	}
-	// An unpacked archive can bring its own .git/config, where core.fsmonitor names a program for git to start.
-	git := exec.Command("git", "-c", "core.fsmonitor=false", "ls-files", "-z", "--", "*.json", "*.jsonc", "*.toml", "*.md")
-	git.Dir = checkout
-	for _, pair := range h.Env {
-		// Inside a git hook, these would point at another index.
-		if !strings.HasPrefix(pair, "GIT_") {
-			git.Env = append(git.Env, pair)
-		}
-	}
-	output, err := git.Output()
+	output, err := git(h, checkout, "ls-files", "-z", "--", "*.json", "*.jsonc", "*.toml", "*.md").Output()
 	tracked := trackedFiles{paths: map[string]bool{}, unknown: err != nil}
 	for path := range strings.SplitSeq(string(output), "\x00") {
 		tracked.paths[path] = true
 	}
 	return tracked
+}
+
+// Ignored reports whether git would leave a file out of a commit. The file need not exist.
+func Ignored(h host.Host, path string) bool {
+	checkout := Locate(filepath.Dir(path)).Checkout
+	return checkout != "" && git(h, checkout, "check-ignore", "-q", "--", path).Run() == nil
+}
+
+func git(h host.Host, checkout string, args ...string) *exec.Cmd {
+	// An unpacked archive can bring its own .git/config, where core.fsmonitor names a program for git to start.
+	cmd := exec.Command("git", append([]string{"-c", "core.fsmonitor=false"}, args...)...)
+	cmd.Dir = checkout
+	for _, pair := range h.Env {
+		// Inside a git hook, these would point at another index.
+		if !strings.HasPrefix(pair, "GIT_") {
+			cmd.Env = append(cmd.Env, pair)
+		}
+	}
+	return cmd
 }

@@ -1,9 +1,11 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -112,6 +114,7 @@ func (p *Plan) commit(ctx context.Context) error {
 type NewText struct {
 	Path          string
 	Before, After []byte
+	Mode          fs.FileMode // for a new file; 0 for the usual one
 }
 
 // PlanTexts plans the replacement of whole files, such as instruction files, so that it can be reviewed and undone.
@@ -129,7 +132,7 @@ func (w *Workspace) PlanTexts(title string, texts func(*Workspace) ([]NewText, e
 		return nil, err
 	}
 	for _, file := range files {
-		p.addText(commit.Change{Path: file.Path, Real: w.files.Real(file.Path), Before: file.Before, After: file.After, Mode: 0o644}, nil, nil)
+		p.addText(commit.Change{Path: file.Path, Real: w.files.Real(file.Path), Before: file.Before, After: file.After, Mode: cmp.Or(file.Mode, 0o644)}, nil, nil)
 	}
 	p.again = func(w *Workspace) (*Plan, error) { return w.PlanTexts(title, texts) }
 	return p, nil

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"mcptrim/config"
+	"mcptrim/scopes"
 )
 
 // Listing is the servers of a folder with their state in some CLIs.
@@ -32,7 +33,10 @@ type ListedServer struct {
 	Sent     *config.Sent `json:"sent"`
 	ProbedAt *time.Time   `json:"probedAt,omitempty"`
 	Warnings []string     `json:"warnings,omitempty"`
-	Tools    []ListedTool `json:"tools"`
+	Grown    *Growth      `json:"grown,omitempty"`
+	// Slim is the level at which the gate serves it to some CLI.
+	Slim  scopes.State `json:"slim,omitempty"`
+	Tools []ListedTool `json:"tools"`
 
 	// Server has the families, whose indexes hold for Tools too.
 	Server *Server `json:"-"`
@@ -108,6 +112,7 @@ func (w *Workspace) List(cli, agent string, servers ...string) (*Listing, error)
 
 func listServer(server *Server, index int, sheets []*Sheet) ListedServer {
 	listed := ListedServer{Name: server.Name, Status: server.Status, Cause: server.Cause, Starts: server.Display(), Server: server, Tools: make([]ListedTool, len(server.Tools))}
+	listed.Grown = server.Growth()
 	var heaviest Sent
 	for _, sheet := range sheets {
 		state := &sheet.Servers[index]
@@ -116,6 +121,9 @@ func listServer(server *Server, index int, sheets []*Sheet) ListedServer {
 		}
 		listed.CLIs, heaviest = append(listed.CLIs, sheet.CLI.Name), heavier(heaviest, state.Sent)
 		listed.Enabled, listed.Unheld = listed.Enabled || state.On, listed.Unheld || state.Unheld
+		if state.Slim != "" && state.Slim != scopes.Full {
+			listed.Slim = state.Slim
+		}
 		for i, tool := range state.Tools {
 			t := &listed.Tools[i]
 			t.Enabled, t.Unheld, t.Weight = t.Enabled || tool.On, t.Unheld || tool.Unheld, heavier(t.Weight, tool.Sent)

@@ -40,6 +40,8 @@ type Server struct {
 	Families []Family
 
 	key string
+	// baseline is nil for a server that has not been seen before.
+	baseline *baseline
 	// target is that of an entry which may be started.
 	target mcpprobe.Target
 	// slimmed has the tools as the gate serves them at each level that was asked about.

@@ -68,6 +68,7 @@ func (a *App) Load(ctx context.Context) (*Workspace, error) {
 	w, err := a.load(config.NewFiles(a.Host), config.Locate(a.Host.Dir))
 	if err == nil {
 		w.Notes = notes
+		inParallel(w.Servers, func(s *Server) bool { w.recallBaseline(s); return true })
 	}
 	return w, err
 }

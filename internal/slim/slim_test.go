@@ -59,9 +59,8 @@ func TestEachLevelKeepsWhatItSays(t *testing.T) {
 			t.Errorf("%s:\n got %s\nwant %s", level, got, want)
 		}
 	}
-	savings := Savings(toolsOf(original))
-	if terse, _ := slimmed(t, Terse, original); savings[2].AfterBytes != len(terse)-len(`"x-first":1,,"annotations":{"title":"T"}`) {
-		t.Errorf("got %v for %s", savings, terse)
+	if terse, _ := slimmed(t, Terse, original); ReadBytes([]byte(terse)) != len(terse)-len(`"x-first":1,,"annotations":{"title":"T"}`) {
+		t.Errorf("got %d for %s", ReadBytes([]byte(terse)), terse)
 	}
 }
 

@@ -8,7 +8,7 @@ import (
 )
 
 func (s *session) authorCommands() []*cobra.Command {
-	return []*cobra.Command{s.budgetCommand(), s.lintCommand(), s.diffCommand(), s.slimCommand()}
+	return []*cobra.Command{s.budgetCommand(), s.lintCommand(), s.diffCommand(), s.slimCommand(), s.splitCommand()}
 }
 
 // unaskedWriteFlags is writeFlags for a command that writes only the files it was asked for by name, and so never asks.

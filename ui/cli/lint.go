@@ -46,7 +46,7 @@ and the names and schemas that a CLI rejects. It exits 1 when it finds anything.
 			if err != nil {
 				return err
 			}
-			result := s.app.Lint(catalog, name, skip)
+			result := s.app.Lint(catalog, cmp.Or(name, s.app.ConfiguredName(source)), skip)
 			return s.report(result, len(result.Findings) == 0, func() { s.printLint(result, all) })
 		},
 	}

@@ -54,6 +54,8 @@ func (s *session) list(cmd *cobra.Command, options listOptions) error {
 	if err != nil {
 		return err
 	}
+	// Where the state folder cannot be written, growth only goes unmarked.
+	_ = w.MarkReviewed()()
 	if s.json {
 		err = s.printJSON(listing)
 	} else {
@@ -86,6 +88,10 @@ func (s *session) printListing(listing *app.Listing, options listOptions) {
 	for _, server := range listing.Servers {
 		if server.Status != app.OK {
 			notes = append(notes, fmt.Sprintf("%s: %s\n  %s", text.Line(server.Name), strings.ReplaceAll(server.Cause, "\n", "\n  "), text.Line(server.Server.Advice())))
+		}
+		if server.Grown != nil {
+			notes = append(notes, text.Line(fmt.Sprintf("%s has %s since it was last reviewed, %s; see `mcptrim diff %s`",
+				server.Name, server.Grown, text.Age(s.app.Host.Now().Sub(server.Grown.Since)), text.Shell(server.Name))))
 		}
 		for _, warning := range server.Warnings {
 			notes = append(notes, text.Line(server.Name+": "+warning))
@@ -204,6 +210,12 @@ func (s *session) serverNote(listing *app.Listing, server *app.ListedServer) str
 	var notes []string
 	if server.Status != app.OK {
 		notes = append(notes, string(server.Status))
+	}
+	if server.Grown != nil {
+		notes = append(notes, "▲ grown")
+	}
+	if server.Slim != "" {
+		notes = append(notes, "served "+string(server.Slim))
 	}
 	if len(server.CLIs) < len(listing.CLIs) {
 		notes = append(notes, "in "+strings.Join(server.CLIs, ", "))

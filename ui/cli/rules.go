@@ -156,15 +156,20 @@ func (s *session) unsetCommand() *cobra.Command {
 			if *all {
 				return w.UnsetAll(args[0])
 			}
-			edits, err := w.Unset(scopes.Off, f.selection(args), where)
-			if len(edits) == 0 && err == nil {
-				s.warnf("There is no such rule at that scope.")
-				for _, rule := range w.RulesOn(args[0]) {
-					s.warnf("  There is: %s", text.Line(w.DescribeRule(&rule)))
-				}
-			}
-			return edits, err
+			return s.unsetRules(w, scopes.Off, f.selection(args), where)
 		})
 	}
 	return cmd
+}
+
+// unsetRules is Workspace.Unset, and says which rules there are when none is at that reach.
+func (s *session) unsetRules(w *app.Workspace, aspect scopes.State, selection app.Selection, where app.Where) ([]app.RuleEdit, error) {
+	edits, err := w.Unset(aspect, selection, where)
+	if len(edits) == 0 && err == nil {
+		s.warnf("There is no such rule at that scope.")
+		for _, rule := range w.RulesOn(selection.Server) {
+			s.warnf("  There is: %s", text.Line(w.DescribeRule(&rule)))
+		}
+	}
+	return edits, err
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -11,19 +12,30 @@ import (
 	"mcptrim/internal/app"
 	"mcptrim/internal/slim"
 	"mcptrim/internal/text"
+	"mcptrim/scopes"
 )
 
 type slimOptions struct {
-	level, out, original string
-	checkOnly            bool
+	level, out, original    string
+	checkOnly, serve, unset bool
+	rule                    *ruleFlags
 }
 
-func (o slimOptions) check() error {
-	switch {
-	case o.out == "":
-		return errors.New("name the folder for tools.json and the manuals with --out")
+const needsOut = "name the folder for tools.json and the manuals with --out"
+
+func (o slimOptions) check(cmd *cobra.Command, source app.Source) error {
+	given := func(flags ...string) bool { return slices.ContainsFunc(flags, cmd.Flags().Changed) }
+	switch ruled := o.serve || o.unset; {
+	case ruled && source.Word == "":
+		return errors.New("--serve and --unset take the name of a configured server")
+	case !ruled && (given("scope", "agent", "personal", "shared", "no-gate") || o.out != "" && given("cli")):
+		return errors.New("--scope, --cli, --personal, --shared and --no-gate go with --serve or --unset")
+	case !ruled && o.out == "" && (source.Word == "" || given("check", "level")):
+		return errors.New(needsOut + ", or serve a configured server slimmed with --serve")
 	case o.original != "" && !o.checkOnly:
 		return errors.New("--original goes with --check")
+	case o.serve && o.level == string(scopes.Full):
+		return nil
 	}
 	return slim.CheckLevel(o.level)
 }
@@ -31,9 +43,9 @@ func (o slimOptions) check() error {
 func (s *session) slimCommand() *cobra.Command {
 	var o slimOptions
 	cmd := &cobra.Command{
-		Use:   "slim --out DIR (URL | SERVER | FILE | -- COMMAND...)",
+		Use:   "slim (URL | SERVER | FILE | -- COMMAND...)",
 		Short: "Move the prose of a server's definitions into manuals",
-		Long: `Write lighter definitions to DIR/tools.json and one manual for each family to DIR/FAMILY.md.
+		Long: `With --out DIR, write lighter definitions to DIR/tools.json and one manual for each family to DIR/FAMILY.md.
 
   lossless  drops only what says nothing, such as unused $defs
   brief     keeps three sentences for a tool and one for a parameter
@@ -41,17 +53,27 @@ func (s *session) slimCommand() *cobra.Command {
 
 A second pass checks that no tool, parameter, type, constraint, allowed value, default or required field
 is lost, and that each removed sentence stands word for word in a manual. --check runs only that pass,
-on a rewrite of your own: DIR/tools.json and the Markdown files in DIR.`,
+on a rewrite of your own: DIR/tools.json and the Markdown files in DIR.
+
+For a server that you do not own, --serve adds a rule that has the gate slim it on its way to the CLI, and --unset
+removes that rule. With a SERVER and no flag, slim shows what each level would save. The effect on a model's
+accuracy is not measured.`,
 		Example: `  mcptrim slim --level terse --out slimmed -- node server.js
   mcptrim slim --check --out slimmed before.json
-  mcptrim slim --check --out manuals --original before.json -- node server.js`,
+  mcptrim slim --check --out manuals --original before.json -- node server.js
+  mcptrim slim gitlab
+  mcptrim slim gitlab --serve --level terse --scope global
+  mcptrim slim gitlab --unset --scope global`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			source, err := sourceOf(cmd, args)
 			if err != nil {
 				return err
 			}
-			if err := o.check(); err != nil {
+			if err := o.check(cmd, source); err != nil {
 				return &app.UsageError{Message: err.Error()}
+			}
+			if o.out == "" {
+				return s.serveSlimmed(cmd, source.Word, o)
 			}
 			result, err := s.runSlim(cmd, source, o)
 			if err != nil {
@@ -60,14 +82,18 @@ on a rewrite of your own: DIR/tools.json and the Markdown files in DIR.`,
 			return s.report(result, len(result.Faults) == 0, func() { s.printSlimmed(result, o.out) })
 		},
 	}
-	cmd.Flags().StringVar(&o.level, "level", slim.Brief, "lossless, brief or terse")
+	cmd.Flags().StringVar(&o.level, "level", slim.Brief, "lossless, brief or terse; with --serve also full, as an exception to a wider rule")
 	cmd.Flags().StringVar(&o.out, "out", "", "the `folder` for tools.json and the manuals")
 	cmd.Flags().BoolVar(&o.checkOnly, "check", false, "write nothing; check the rewrite in the folder against the server")
 	cmd.Flags().StringVar(&o.original, "original", "", "with --check: the `catalog` from before the rewrite, if the server is the rewrite")
 	_ = cmd.RegisterFlagCompletionFunc("level", cobra.FixedCompletions(slim.Levels(), cobra.ShellCompDirectiveNoFileComp))
-	s.jsonFlag(cmd)
+	cmd.Flags().BoolVar(&o.serve, "serve", false, "add a rule that serves a configured server slimmed, through the gate")
+	cmd.Flags().BoolVar(&o.unset, "unset", false, "remove that rule")
 	sourceFlags(cmd)
-	s.unaskedWriteFlags(cmd)
+	o.rule = s.ruleFlags(cmd)
+	_ = cmd.Flags().MarkHidden("agent") // a level holds for every agent
+	cmd.MarkFlagsMutuallyExclusive("out", "serve", "unset")
+	cmd.MarkFlagsMutuallyExclusive("check", "serve", "unset")
 	return cmd
 }
 
