@@ -2,6 +2,7 @@ package config
 
 import (
 	"cmp"
+	"html"
 	"slices"
 	"strings"
 
@@ -112,9 +113,19 @@ func (r *Request) Enclosed(opening, closing string) int {
 }
 
 // Headed returns the bytes of a heading and of as much of a text as follows it, or 0 if none of the text does.
+// It goes by lines and how each starts, since a CLI may escape or trim what is in them.
 func (r *Request) Headed(heading, text string) int {
 	rest, _ := r.After(heading)
-	if sent := CommonStart(rest, text); sent != "" {
+	rest = strings.TrimSpace(rest)
+	lines, end := strings.Split(strings.TrimSpace(text), "\n"), 0
+	for line := range strings.Lines(rest) {
+		sent := strings.TrimSpace(html.UnescapeString(line))
+		if len(lines) == 0 || sent != strings.TrimSpace(lines[0]) && CommonStart(sent, strings.TrimSpace(lines[0])) == "" {
+			break
+		}
+		lines, end = lines[1:], end+len(line)
+	}
+	if sent := strings.TrimSuffix(rest[:end], "\n"); sent != "" {
 		return TextBytes(heading + sent)
 	}
 	return 0

@@ -123,6 +123,6 @@ func (l *lister) reading() *config.Reading {
 	return &config.Reading{Tools: tools, Overhead: func(server, instructions string) int {
 		name := namespace(server)
 		line := max(l.first.Enclosed("- "+name+": ", "\n"), l.first.Enclosed("- "+name+"\n", ""))
-		return line + l.first.Groups[name] + declarations.Headed("\n\n## "+name+"\n", strings.TrimSpace(instructions))
+		return line + l.first.Groups[name] + declarations.Headed("\n\n## "+name+"\n", instructions)
 	}}
 }

@@ -2,6 +2,7 @@ package copilot
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"mcptrim/config"
@@ -31,7 +32,7 @@ func (v *view) measure(entry *config.Entry, tool *mcpprobe.Tool) size {
 	return size{name, v.api().frame + len(shorten(name)) + mcpprobe.QuotedLen(tool.Description) + v.api().schemaSize(tool.InputSchema)}
 }
 
-// Weigh adds up definitions, or past 30 tools, the names that stand for them. Servers' instructions are not sent.
+// Weigh adds up definitions, or past 30 tools, the names that stand for them.
 func (v *view) Weigh(agent string, offers []config.Offer) config.Load {
 	sizes, tools := v.sentSizes(offers)
 	room := maxUpFront - v.builtIns(agent)
@@ -86,11 +87,7 @@ func (v *view) load(offers []config.Offer, sizes [][]size, crowded bool) config.
 		server, name := &load.Servers[i], offer.Entry.Name
 		server.Tools = make([]config.Sent, len(offer.Tools))
 		deferred := crowded && !v.Loading(offer.Entry, nil).UpFront
-		// The list leaves out a prefix that is the server's name as written.
-		heading, prefix := "\n\n"+name+" MCP server. Tools:", 0
-		if mangle(name) == name && len(name) < maxNameLength {
-			heading, prefix = "\n\n"+name+" MCP server. Tools prefixed with `"+name+"-`:", len(name+"-")
-		}
+		heading, prefix := listHeading(offer, sizes[i])
 		carried := 0
 		for j, size := range sizes[i] {
 			if server.Tools[j].EveryRequest = size.definition; deferred && size.definition > 0 {
@@ -107,4 +104,28 @@ func (v *view) load(offers []config.Offer, sizes [][]size, crowded bool) config.
 		}
 	}
 	return load
+}
+
+// summaryRunes is the length to which the start of a server's instructions is cut. No more of them is sent.
+const summaryRunes = 160
+
+// listHeading returns the line above a server's deferred names, and the length of the prefix that they then leave out.
+// They do that only if no name had to be rewritten.
+func listHeading(offer config.Offer, sizes []size) (heading string, prefix int) {
+	name := offer.Entry.Name
+	heading = "\n\n" + name + " MCP server"
+	if offer.Catalog != nil {
+		paragraph, _, _ := strings.Cut(strings.TrimSpace(offer.Catalog.Instructions), "\n\n")
+		summary := []rune(strings.Join(strings.Fields(paragraph), " "))
+		if len(summary) > summaryRunes {
+			summary = append(summary[:summaryRunes-len("...")], []rune("...")...)
+		}
+		if len(summary) > 0 {
+			heading += " - " + string(summary)
+		}
+	}
+	if !slices.EqualFunc(offer.Tools, sizes, func(tool *mcpprobe.Tool, s size) bool { return shorten(s.name) == name+"-"+tool.Name }) {
+		return heading + ". Tools:", 0
+	}
+	return heading + ". Tools prefixed with `" + name + "-`:", len(name + "-")
 }

@@ -91,8 +91,8 @@ func Judge(expected Expectation, capture Capture) Outcome {
 		}
 	}
 	if percent := capture.Launch.TolerancePercent; distance(o.ShownBytes, o.SentBytes) > max(slackBytes, o.SentBytes*percent/100) {
-		add(&o.Mismatches, "", "", fmt.Sprintf("%s bytes were sent and %s are shown, more than %d%% apart; %s differs most",
-			text.Count(o.SentBytes), text.Count(o.ShownBytes), percent, furthest.server))
+		add(&o.Mismatches, "", "", fmt.Sprintf("%d bytes were sent and %d are shown, more than %d%% apart; %s differs most",
+			o.SentBytes, o.ShownBytes, percent, furthest.server))
 	}
 	if reading.Unweighed != "" {
 		add(&o.Notes, "", "", "weight not compared: "+reading.Unweighed)

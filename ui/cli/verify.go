@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -87,7 +88,7 @@ func (s *session) printVerified(report *app.VerifyReport) {
 	for _, result := range report.CLIs {
 		row := []string{result.Title, cmp.Or(result.Version, "unknown"), "", "", "", "", "did not run"}
 		if result.Error == "" {
-			copy(row[2:], []string{text.Count(result.Present), text.Count(result.Absent), text.Bytes(result.ShownBytes), text.Bytes(result.SentBytes), verdictOn(&result)})
+			copy(row[2:], []string{strconv.Itoa(result.Present), strconv.Itoa(result.Absent), text.Bytes(result.ShownBytes), text.Bytes(result.SentBytes), verdictOn(&result)})
 		}
 		rows = append(rows, row)
 	}
