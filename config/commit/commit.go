@@ -113,7 +113,9 @@ func (s Store) Commit(ctx context.Context, changes []Change) error {
 			return errors.Join(err, os.Remove(committing))
 		}
 	}
-	return s.step(func() error { return os.Remove(committing) })
+	// Every file is written. A record that cannot be removed now is cleared by the next run.
+	_ = s.step(func() error { return os.Remove(committing) })
+	return nil
 }
 
 // stage writes every new text beside its target, checks that no target has moved on, and passes the point of no return.

@@ -63,6 +63,12 @@ func ReconcileExcludes(text string, old, wanted []string) string {
 		if end > 0 && lines[end-1] == "" {
 			end--
 		}
+		// mcptrim's lines stay sorted, so that the text does not depend on the order in which they came.
+		for i := end - 1; i > 0; i-- {
+			if strings.TrimSuffix(lines[i-1], "\r") == excludeHeading && lines[i] > pattern {
+				end = i - 1
+			}
+		}
 		lines = slices.Insert(lines, end, excludeHeading, pattern)
 	}
 	return strings.Join(lines, "\n")

@@ -46,6 +46,8 @@ type Record struct {
 type Container struct {
 	Key edit.Key    `json:"key"`
 	Old *edit.Value `json:"old,omitempty"` // nil if it was missing
+	// At is where it stood among its siblings, in a record that an undo may return to.
+	At *int `json:"at,omitempty"`
 }
 
 // Mark is a config.Mark as it is stored.

@@ -51,7 +51,7 @@ func Revert(files *config.Files, owned *ledger.Ledger, adapters []config.Adapter
 		if err != nil {
 			return nil, editError(from.Path, err)
 		}
-		record.Exclude = step.Was.Exclude
+		doc, record.Exclude = step.Was.Reorder(file.Doc, doc), step.Was.Exclude
 		result.put(file, present, doc, record, adapters)
 	}
 	return result, result.editExcludes(old)

@@ -219,3 +219,16 @@ func TestRandomCommandsAndHandEditsFollowTheModel(t *testing.T) {
 func (s *session) wishes() []wish {
 	return slices.SortedFunc(maps.Keys(s.model), func(a, b wish) int { return strings.Compare(fmt.Sprint(a), fmt.Sprint(b)) })
 }
+
+func TestUndoPutsEntriesBackInTheirOrder(t *testing.T) {
+	t.Parallel()
+	s := &session{world: newWorld(t, sample), model: model{}}
+	first := []wish{{server: "db", tool: "drop_table", dir: "repo"}, {server: "db", tool: "run_query", scope: scopes.Folder, dir: "repo/sub"}}
+	for _, at := range append(first, wish{server: "notes", scope: scopes.Folder, dir: "repo/sub"}, wish{server: "db", tool: "list_tables", scope: scopes.Project, dir: "repo"}) {
+		s.run(scopes.Off, at)
+	}
+	for _, at := range first {
+		s.run("", at)
+		s.undo()
+	}
+}
