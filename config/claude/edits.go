@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"mcptrim/config"
 	"mcptrim/config/edit"
@@ -113,7 +114,16 @@ func (v *view) stop(edits *config.Edits, want *config.Want, change *config.Chang
 		edits.Refuse(s.Entry, whyNot)
 	default:
 		edits.Add(denyServers(file, names)...)
+		if change.PerCLI && v.mayBeMisspelt(s) && s.ownsRule() && !v.ruleHitsAnother(s) {
+			edits.Add(file.List(want.Scope, "permissions", "deny").Add(s.serverRule())...)
+		}
 	}
+}
+
+// mayBeMisspelt reports whether a name that no file has could have come from a transcript, which writes all
+// punctuation alike. deniedMcpServers takes only the real name, while a deny rule takes the transcript's.
+func (v *view) mayBeMisspelt(s *server) bool {
+	return s.Origin == config.FromAccount && v.listed(s.Name) == nil && strings.ContainsAny(strings.TrimPrefix(s.Name, connectorPrefix), "_ ")
 }
 
 // changeAgent edits an agent's own file.

@@ -2,7 +2,9 @@ package qwen
 
 import (
 	"cmp"
+	"path"
 	"path/filepath"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -19,9 +21,11 @@ func (Adapter) Transcripts(h host.Host) ([]transcript.Source, error) {
 	return transcript.Files(filepath.Join(base, "projects"), "*.jsonl")
 }
 
-// SplitWireName cuts mcp__SERVER__TOOL.
+// SplitWireName cuts mcp__SERVER__TOOL, unless the server's name may have been rewritten: no list would match the guess.
 func (Adapter) SplitWireName(wire string) (server, tool string, ok bool) {
-	return transcript.Split(wire, "mcp__", "__")
+	server, tool, ok = transcript.Split(wire, prefix, separator)
+	hashed, _ := path.Match("*_[01]??????", tool)
+	return server, tool, ok && (!hashed || !strings.Contains(server, "_"))
 }
 
 // ReadTranscript reads one file. Its telemetry rows repeat the usage, subagents' included, and are left out.

@@ -1,6 +1,7 @@
 package suggest
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -18,6 +19,8 @@ type record struct {
 	// offered has the bytes of each server that was sent. It is empty if the CLI does not record them.
 	offered map[string]int
 	rate    cost.Rate
+	// leastInput is the size of its smallest request.
+	leastInput int
 }
 
 type records []*record
@@ -26,6 +29,9 @@ func summarise(conversations []*usage.Conversation, prices *cost.Prices) records
 	var all records
 	for _, c := range conversations {
 		r := &record{Conversation: c, called: map[usage.Tool]bool{}, offered: map[string]int{}, rate: prices.Rate([]*usage.Conversation{c})}
+		for request := range c.EachRequest {
+			r.leastInput = min(cmp.Or(r.leastInput, request.Input()), request.Input())
+		}
 		for call := range c.EachCall {
 			tool := c.Names.Resolve(call.Name)
 			r.called[tool], r.called[usage.Tool{Server: tool.Server}] = true, true

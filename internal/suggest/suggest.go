@@ -100,6 +100,10 @@ type Suggestion struct {
 	Rules []scopes.Rule `json:"rules"`
 }
 
+func (s *Suggestion) mostPerRequest() int {
+	return slices.Max(slices.Collect(maps.Values(s.TokensPerRequest)))
+}
+
 // Total says what the change would have come to over its conversations.
 func (s *Suggestion) Total() string {
 	total := text.Count(max(s.SavedTokens, -s.SavedTokens)) + " tokens"
@@ -142,7 +146,7 @@ func Build(in Input) *Plan {
 	}
 	p.useToolSearch()
 	slices.SortStableFunc(p.Suggestions, func(a, b Suggestion) int {
-		return cmp.Or(cmp.Compare(b.SavedTokens, a.SavedTokens), cmp.Compare(a.Action, b.Action))
+		return cmp.Or(cmp.Compare(b.SavedTokens, a.SavedTokens), b.mostPerRequest()-a.mostPerRequest(), cmp.Compare(a.Action, b.Action))
 	})
 	p.Note = p.note()
 	return &p.Plan
@@ -171,6 +175,8 @@ func (p *planner) add(s Suggestion, reached records, perRequest map[string]int) 
 			continue
 		}
 		s.TokensPerRequest[r.CLI] = tokens
+		// The setup may have grown since, and no request can shed more than it carried.
+		tokens = min(tokens, r.leastInput)
 		s.SavedTokens += tokens * r.Requests
 		if usd, priced := r.rate.Saving(tokens); priced {
 			s.Saved = new(*cmp.Or(s.Saved, new(0.0)) + usd)

@@ -198,3 +198,12 @@ func TestAServerThatCannotBeListedIsWeighedByWhatWasSentOfIt(t *testing.T) {
 		t.Errorf("%+v", s)
 	}
 }
+
+func TestNoRequestSavesMoreThanItCarried(t *testing.T) {
+	w := newWorld(t, Fixed)
+	w.saving = func([]scopes.Rule) map[string]int { return map[string]int{"a": 50_000} }
+	w.talk(10, "here")
+	if s := w.expect(t, "off db globally").Suggestions[0]; s.SavedTokens != 10*2*9000 || s.TokensPerRequest["a"] != 50_000 {
+		t.Errorf("%+v", s)
+	}
+}

@@ -118,6 +118,14 @@ func TestQwenNamesADeferredCallAndCountsUsageOnce(t *testing.T) {
 	m.expect(Totals{1, 1, 120, 20, 0, 3}, "db › get 1 2")
 }
 
+func TestQwenDoesNotGuessAServerFromARewrittenName(t *testing.T) {
+	for server, guessed := range map[string]bool{"my_db": true, "my.db": false} {
+		if got, _, ok := (qwen.Adapter{}).SplitWireName(qwen.Adapter{}.WireName(server, "get")); ok != guessed || ok && got != server {
+			t.Errorf("%s: got %q, %v", server, got, ok)
+		}
+	}
+}
+
 func TestOpenCodeIsReadWhileItRunsAndLeftAsItWas(t *testing.T) {
 	m := newMachine(t, opencode.Adapter{})
 	m.known = []Known{{Name: "my"}, {Name: "my_db"}}
