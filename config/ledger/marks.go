@@ -79,7 +79,7 @@ func (e *editor) addItems(run []Mark) {
 		}
 		var values []edit.Value
 		for ; start < end; start++ {
-			values, run[start].At = append(values, edit.Value{JSON: run[start].Value}), nil
+			values, run[start].At = append(values, edit.Value{JSON: cmp.Or(run[start].copied, run[start].Value)}), nil
 		}
 		e.do(func(doc *edit.Doc) (*edit.Doc, error) { return doc.Insert(key, at, values...) })
 	}

@@ -46,6 +46,9 @@ func (r *reader) find(container edit.Key, what string) (int, bool) {
 // position returns where an added item or member stands.
 func (r *reader) position(m *Mark) (int, bool) {
 	switch {
+	case m.Kind == config.ItemMark && m.Private:
+		at := slices.IndexFunc(r.doc.Get(m.Key...).Items(), func(item *edit.Node) bool { return Digest([]byte(item.Value().JSON)) == m.Value })
+		return at, at >= 0
 	case m.Kind == config.ItemMark:
 		return r.find(m.Key, m.Value)
 	case m.Kind == config.SetMark && m.Old == nil:
@@ -59,7 +62,7 @@ func (r *reader) holds(m *Mark) bool {
 	node := r.doc.Get(m.Key...)
 	switch m.Kind {
 	case config.ItemMark:
-		_, found := r.find(m.Key, m.Value)
+		_, found := r.position(m)
 		return found
 	case config.DropMark:
 		if m.Value == "" {

@@ -232,3 +232,16 @@ func TestUndoPutsEntriesBackInTheirOrder(t *testing.T) {
 		s.undo()
 	}
 }
+
+func TestAServerForOneAgentComesAndGoes(t *testing.T) {
+	t.Parallel()
+	s := &session{world: newWorld(t, sample), model: model{}}
+	before, agent := s.snapshot(), wish{server: "db", scope: scopes.Agent, dir: "repo"}
+	s.run(scopes.On, agent)
+	s.run(scopes.Off, wish{server: "db", dir: "repo"})
+	s.check()
+	s.run("", agent)
+	s.undo()
+	s.reset()
+	s.expectFiles("after a reset", before)
+}
