@@ -28,7 +28,7 @@ func (v *view) Edits(want *config.Want) config.Edits {
 		switch {
 		case change.Stop && strings.ContainsAny(change.Entry.Name, "*?$"):
 			edits.Refuse(change.Entry, title+" does not read this name literally; rename the server")
-		case change.Stop && v.canLend(file, change):
+		case change.Stop && (v.canLend(file, change) || v.isLent(change)):
 			// mcp.excluded would stop an agent's own copy too. The tools are asked for next.
 			edits.Refuse(change.Entry, "it must stay defined for "+strings.Join(change.ExceptFor, " and "))
 		case change.Stop:

@@ -18,6 +18,13 @@ func (v *view) canLend(file *config.File, change config.Change) bool {
 	})
 }
 
+// isLent reports whether an agent that is to keep a server already has its own entry for it.
+func (v *view) isLent(change config.Change) bool {
+	return slices.ContainsFunc(v.Setup().Servers, func(entry *config.Entry) bool {
+		return entry.Name == change.Entry.Name && slices.Contains(change.ExceptFor, entry.Agent)
+	})
+}
+
 // lend gives an agent its own copy of an entry, with filters of its own.
 func (v *view) lend(edits *config.Edits, a *agent, want *config.Want, change config.Change) {
 	entry := change.Entry
