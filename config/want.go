@@ -42,7 +42,7 @@ type Change struct {
 	ExceptFor []string
 	// PerCLI: a rule on the server names a CLI, so a list that several CLIs read may not suit them all.
 	PerCLI bool
-	// Gateable is set, along with ExceptFor, when the gate will hold whatever the marks leave undone.
+	// Gateable is set, along with ExceptFor or Defer, when the gate will hold whatever the marks leave undone.
 	Gateable bool
 
 	// Off are sent and should not be; On are not and should be. Keep are all known tools that should then be sent.

@@ -36,31 +36,28 @@ func (v *view) Edits(want *config.Want) config.Edits {
 		case file == nil:
 			edits.Refuse(s.Entry, whyNot)
 		default:
-			edits.Add(file.List(want.Scope, "permissions", "deny").Add(s.wireNames(change.Off)...)...)
-			refuseRest(&edits, want, change, v.at.Dir)
+			v.denyTools(&edits, file.List(want.Scope, "permissions", "deny"), s, change.Off)
+			if change.Only && want.Shared {
+				edits.Refuse(s.Entry, "its deny lists cannot keep out the tools that the server adds later")
+			}
 		}
 	}
 	return edits
 }
 
-// refuseRest says why deny rules leave part of a change undone.
-func refuseRest(edits *config.Edits, want *config.Want, change *config.Change, launch string) {
-	switch {
-	case change.Start || change.Later || len(change.On) > 0:
-		edits.Refuse(change.Entry, "Claude Code's deny lists add up, so nothing undoes a wider off; switch it off only where it is not needed")
-	case change.Only:
-		edits.Refuse(change.Entry, "Claude Code has no allow list, so tools that the server adds later are sent until the next apply")
-	case want.Scope == scopes.Folder && launch != want.Dir:
-		edits.Refuse(change.Entry, "Claude Code reads a folder's settings only when launched in that very folder; a project rule reaches all of them")
+// denyTools lists tools by wire name. It leaves out a name that would be read as another server's too.
+func (v *view) denyTools(edits *config.Edits, list *config.List, s *server, tools []string) {
+	others := map[string]string{}
+	for _, other := range v.setup.Servers {
+		others[v.server(other).serverRule()] = other.Name
 	}
-}
-
-func (s *server) wireNames(tools []string) []string {
-	names := make([]string, len(tools))
-	for i, tool := range tools {
-		names[i] = s.wireName(tool)
+	for _, tool := range tools {
+		if rule := s.wireName(tool); others[rule] == "" {
+			edits.Add(list.Add(rule)...)
+		} else {
+			edits.Refuse(s.Entry, fmt.Sprintf("the rule %s would switch off the server %s too", rule, others[rule]))
+		}
 	}
-	return names
 }
 
 func denyServers(file *config.File, names []string) []config.Mark {
@@ -114,8 +111,8 @@ func (v *view) stop(edits *config.Edits, want *config.Want, change *config.Chang
 		edits.Refuse(s.Entry, whyNot)
 	default:
 		edits.Add(denyServers(file, names)...)
-		if change.PerCLI && v.mayBeMisspelt(s) && s.ownsRule() && !v.ruleHitsAnother(s) {
-			edits.Add(file.List(want.Scope, "permissions", "deny").Add(s.serverRule())...)
+		if change.PerCLI && v.mayBeMisspelt(s) && !v.ruleHitsAnother(s) {
+			edits.Add(file.List(want.Scope, "permissions", "deny").Add(s.wholeRule())...)
 		}
 	}
 }
@@ -134,19 +131,18 @@ func (v *view) changeAgent(edits *config.Edits, want *config.Want, change *confi
 		return
 	}
 	switch {
-	case change.Stop && s.ownsRule() && !v.ruleHitsAnother(s):
-		edits.Add(a.deny.Add(s.serverRule())...)
+	case change.Stop && !v.ruleHitsAnother(s):
+		edits.Add(a.deny.Add(s.wholeRule())...)
 	case change.Stop:
-		edits.Add(a.deny.Add(s.wireNames(want.Known(s.Entry))...)...)
-		edits.Refuse(s.Entry, "a rule for the whole server would hit another with a like name, so tools that it adds later are sent until the next apply")
+		v.denyTools(edits, a.deny.List, s, want.Known(s.Entry))
+		edits.Refuse(s.Entry, "a rule for the whole server would hit another with a like name")
 	case change.Start && v.disabled.Has(s.Name) && !v.blocked(s).Off:
 		edits.Add(a.file.List(scopes.Agent, "mcpServers").Add(s.Name)...)
 		edits.Note(fmt.Sprintf("Claude Code gives %s to %s as a subagent, but not under --agent %[2]s", s.Name, a.Name))
 	case change.Start:
 		edits.Refuse(s.Entry, "Claude Code lets no agent have a server that is denied; switch it off for the project and not more widely, or define it in the agent's mcpServers")
 	default:
-		edits.Add(a.deny.Add(s.wireNames(change.Off)...)...)
-		refuseRest(edits, want, change, want.Dir)
+		v.denyTools(edits, a.deny.List, s, change.Off)
 	}
 }
 
@@ -163,9 +159,9 @@ func (v *view) agentFileFault(a *agent, want *config.Want) string {
 	return want.AgentFileFault(v.files, v.at, a.Agent)
 }
 
-// ruleHitsAnother reports whether mcp__SERVER would cover a second server here.
+// ruleHitsAnother reports whether wholeRule would cover a second server here.
 func (v *view) ruleHitsAnother(s *server) bool {
 	return slices.ContainsFunc(v.setup.Servers, func(other *config.Entry) bool {
-		return other.Name != s.Name && v.server(other).serverRule() == s.serverRule()
+		return other.Name != s.Name && (v.server(other).stemRule() == s.wholeRule() || v.server(other).prefix == s.prefix)
 	})
 }

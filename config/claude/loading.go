@@ -91,7 +91,9 @@ func (v *view) Loading(entry *config.Entry, tool *mcpprobe.Tool) config.Loading 
 	if entry.At.Node.Get("alwaysLoad").IsTrue() {
 		return config.Loading{UpFront: true, Why: "alwaysLoad is set on the server", At: entry.At.Child("alwaysLoad")}
 	}
-	if bytes.Contains(tool.Definition, []byte(preloadKey)) && gjson.GetBytes(tool.Definition, "_meta."+preloadKey).Type == gjson.True {
+	// A server's "alwaysLoad": false beats what its tools say of themselves.
+	if !entry.At.Node.Get("alwaysLoad").IsFalse() && bytes.Contains(tool.Definition, []byte(preloadKey)) &&
+		gjson.GetBytes(tool.Definition, "_meta."+preloadKey).Type == gjson.True {
 		return config.Loading{UpFront: true, Why: "the tool marks itself alwaysLoad"}
 	}
 	if search := v.search(); search.off() {
@@ -108,17 +110,17 @@ func (v *view) switchSearchOn(edits *config.Edits, settings *config.File) {
 	}
 }
 
-// changeLoading sets alwaysLoad on an entry, if the entry reaches exactly as far as the want does. To defer only some
-// tools it clears the key too, since it beats what the gate says of a tool.
+// changeLoading sets alwaysLoad on an entry, if the entry reaches exactly as far as the want does. Either value beats
+// what the gate says of a tool, so the key goes where the gate is to choose.
 func (v *view) changeLoading(edits *config.Edits, want *config.Want, change *config.Change) {
 	s := v.server(change.Entry)
-	preload := len(change.Preload) > 0
-	if preload && !change.Whole || !preload && !s.At.Node.Get("alwaysLoad").IsTrue() {
-		why := "Claude Code has no setting for how one tool is loaded"
-		if search := v.search(); !preload && search.off() {
-			why = search.obstacle.Why
-		}
-		edits.Refuse(s.Entry, why)
+	preload, at := len(change.Preload) > 0, s.original.Child("alwaysLoad")
+	if search := v.search(); !preload && search.off() && !at.Node.IsTrue() {
+		edits.Refuse(s.Entry, search.obstacle.Why)
+		return
+	}
+	if !change.Whole {
+		edits.Refuse(s.Entry, "it has no setting for how one tool is loaded")
 		return
 	}
 	var fits bool
@@ -130,9 +132,12 @@ func (v *view) changeLoading(edits *config.Edits, want *config.Want, change *con
 	case config.FromProject:
 		fits = filepath.Dir(s.original.File.Path) == want.Dir && want.Shared
 	}
-	if !fits {
-		edits.Refuse(s.Entry, "alwaysLoad is a key of the server's entry; set it at the scope that defines the server, and with --shared for .mcp.json")
-		return
+	switch {
+	case !fits:
+		edits.Refuse(s.Entry, "its alwaysLoad holds wherever the server's entry does; set it at the scope that defines the server, and with --shared for .mcp.json")
+	case !change.Gateable:
+		edits.Add(at.File.Set(at.Key, preload))
+	case at.Node.Exists():
+		edits.Add(at.File.Unset(at.Key))
 	}
-	edits.Add(s.original.File.Set(s.original.Key.Child("alwaysLoad"), preload))
 }

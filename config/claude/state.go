@@ -33,14 +33,21 @@ func newRules(list *config.List, withGlobs bool) rules {
 	return r
 }
 
-// serverRule is the rule that Claude Code reads as a server's. It cuts at the first double underscore, so mcp__s
-// covers a server named s__z too.
-func (s *server) serverRule() string {
+// serverRule is the rule that names the server. With a double underscore in the name, it reads as a tool's rule too.
+func (s *server) serverRule() string { return strings.TrimSuffix(s.prefix, separator) }
+
+// stemRule is serverRule cut at the first double underscore. In a deny list, mcp__s covers a server named s__z too.
+func (s *server) stemRule() string {
 	return s.prefix[:len(toolPrefix)+strings.Index(s.prefix[len(toolPrefix):], separator)]
 }
 
-// ownsRule reports whether serverRule names this server and not merely the start of its name.
-func (s *server) ownsRule() bool { return len(s.serverRule())+len(separator) == len(s.prefix) }
+// wholeRule is the rule for all of the server's tools that can mean nothing else to an agent.
+func (s *server) wholeRule() string {
+	if s.stemRule() == s.serverRule() {
+		return s.serverRule()
+	}
+	return s.prefix + "*"
+}
 
 // covers returns, as a deny list's verdict, the rule that covers a tool. The tool "" is covered only with all others.
 func (r rules) covers(s *server, tool string) config.Verdict {
@@ -50,11 +57,13 @@ func (r rules) covers(s *server, tool string) config.Verdict {
 	if verdict := r.DeniesByPattern(toolPrefix + "*"); verdict.Off {
 		return verdict
 	}
-	whole := s.serverRule()
-	for _, rule := range [...]string{whole, whole + separator + "*"} {
-		if r.Has(rule) && s.ownsRule() {
+	for _, rule := range [...]string{s.serverRule(), s.prefix + "*"} {
+		if r.Has(rule) {
 			return r.Denies(rule)
-		} else if r.Has(rule) {
+		}
+	}
+	for _, rule := range [...]string{s.stemRule(), s.stemRule() + separator + "*"} {
+		if r.Has(rule) {
 			return r.DeniesByPattern(rule)
 		}
 	}
@@ -111,20 +120,20 @@ func (v *view) State(agentName string, entry *config.Entry, tool string) config.
 	return config.Verdict{}
 }
 
-// omits reads an agent's allow list.
+// omits reads an agent's allow list, in which a server's rule covers no other server.
 func (a *agent) omits(s *server, tool string) config.Verdict {
-	if a.allow.covers(s, tool).Off {
-		return config.Verdict{}
-	}
 	rule := s.wireName(tool)
 	if tool == "" || tool == config.LaterTool {
-		rule = s.serverRule()
+		rule = s.wholeRule()
+	}
+	if slices.ContainsFunc([]string{rule, s.wholeRule(), s.prefix + "*", toolPrefix + "*"}, a.allow.Has) {
+		return config.Verdict{}
 	}
 	if tool == "" && slices.ContainsFunc(a.allow.Names(), func(name string) bool { return strings.HasPrefix(name, s.prefix) }) {
 		return config.Verdict{}
 	}
 	verdict := a.allow.Omits(rule)
-	if a.fromPlugin || tool == config.LaterTool || tool == "" && !s.ownsRule() {
+	if a.fromPlugin || tool == config.LaterTool {
 		verdict.Lift = nil
 	}
 	return verdict

@@ -35,6 +35,7 @@ func TestWeightFollowsToolSearch(t *testing.T) {
 		{name: "without betas", env: "CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS=1", want: upFront},
 		{name: "with ToolSearch denied", settings: deny(`"ToolSearch"`), want: upFront},
 		{name: "alwaysLoad on the server", state: `,"alwaysLoad":true`, want: upFront},
+		{name: "the server's false beats the tool's true", state: `,"alwaysLoad":false`, meta: `"_meta":{"anthropic/alwaysLoad":true},`, want: deferred},
 		{name: "alwaysLoad on the tool", meta: `"_meta":{"anthropic/alwaysLoad":true},`, want: upFront},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -33,7 +33,7 @@ func (c *pass) draftShared() error {
 	}
 	for _, l := range launches {
 		for key, why := range l.refusals {
-			text := fmt.Sprintf("%s: the shared rules for %s will not reach teammates: %s", c.traits.Title, key[0], why)
+			text := fmt.Sprintf("%s: teammates will not get all of the shared rules for %s: %s", c.traits.Title, key[0], why)
 			c.work.notes = append(c.work.notes, note{text: text, site: l.site})
 		}
 	}
@@ -234,7 +234,7 @@ func (l *launch) unload(agent string) error {
 	want := l.newWant("")
 	for _, entry := range l.servers(l.now(), "") {
 		if l.pass.unloaded[entry.Name] && l.gateable(entry) {
-			want.Changes = append(want.Changes, config.Change{Entry: entry, Defer: l.pass.known(entry), Whole: true})
+			want.Changes = append(want.Changes, config.Change{Entry: entry, Defer: l.pass.known(entry), Whole: true, Gateable: true})
 		}
 	}
 	_, err := l.ask(want)
@@ -314,7 +314,7 @@ func (l *launch) newChange(agent string, step step, entry *config.Entry) config.
 			change.ExceptFor = append(change.ExceptFor, rule.Agent)
 		}
 	}
-	change.Gateable = len(change.ExceptFor) > 0 && l.audience == user && l.gateable(entry)
+	change.Gateable = step == wholeServers && len(change.ExceptFor) > 0 && l.audience == user && l.gateable(entry)
 	switch step {
 	case singleTools:
 		names := slices.Concat(l.pass.known(entry), l.resolver(agent).Named(entry.Name))
