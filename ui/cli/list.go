@@ -86,7 +86,7 @@ func (s *session) printListing(listing *app.Listing, options listOptions) {
 	}
 	var notes []string
 	for _, server := range listing.Servers {
-		if server.Status != app.OK {
+		if server.Status != app.OK && !server.Server.Undefined() {
 			notes = append(notes, fmt.Sprintf("%s: %s\n  %s", text.Line(server.Name), strings.ReplaceAll(server.Cause, "\n", "\n  "), text.Line(server.Server.Advice())))
 		}
 		if server.Grown != nil {
@@ -208,7 +208,9 @@ func (s *session) printServers(listing *app.Listing, options listOptions) {
 
 func (s *session) serverNote(listing *app.Listing, server *app.ListedServer) string {
 	var notes []string
-	if server.Status != app.OK {
+	if server.Server.Undefined() {
+		notes = append(notes, "no file defines it")
+	} else if server.Status != app.OK {
 		notes = append(notes, string(server.Status))
 	}
 	if server.Grown != nil {
