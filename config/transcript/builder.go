@@ -109,9 +109,9 @@ func (b *Builder) AddRequest(r Request) int {
 	return i
 }
 
-// AddCall records a call, once for each key. The key is what its result will name.
+// AddCall records a call once. The key is what its result will name, and a gateway may use it again after a resume.
 func (b *Builder) AddCall(key uint64, call Call, arguments []byte) {
-	if _, repeat := b.calls[key]; repeat {
+	if earlier := b.Call(key); earlier != nil && earlier.ID == call.ID {
 		return
 	}
 	put(&b.calls, key, len(b.Calls))

@@ -10,6 +10,7 @@ import (
 	"mcptrim/internal/cost"
 	"mcptrim/internal/suggest"
 	"mcptrim/internal/text"
+	"mcptrim/internal/usage"
 	"mcptrim/scopes"
 )
 
@@ -30,9 +31,11 @@ func (a *App) Suggest(ctx context.Context, period Period) (*suggest.Plan, error)
 		return nil, err
 	}
 	sheets := w.Sheets(w.WithServers(), "", nil)
+	// A CLI with no conversations has no part in any saving.
+	used := slices.DeleteFunc(slices.Clone(sheets), func(sheet *Sheet) bool { return len(usage.OfCLI(conversations, sheet.CLI.Name)) == 0 })
 	return suggest.Build(suggest.Input{
 		Project: w.Place.Project, Servers: w.suggestible(sheets), Conversations: conversations, Prices: prices,
-		Saving:      func(rules []scopes.Rule) map[string]int { return w.saving(sheets, rules) },
+		Saving:      func(rules []scopes.Rule) map[string]int { return w.saving(used, rules) },
 		Held:        func(rules []scopes.Rule) bool { return len(w.Stage(nil, settingAll(rules)...)) == 0 },
 		Title:       func(cli string) string { return w.findCLI(cli).Title },
 		ProjectName: a.Host.Tilde,

@@ -87,7 +87,7 @@ func TestTheUsersPricesOverrideTheBuiltInOnes(t *testing.T) {
 	if prices.Date != "2030-01-01" || prices.Find("claude-sonnet-5", 0).CacheRead != 1 || prices.Find("café", 0) == nil || prices.Find("gpt-5", 0) == nil {
 		t.Errorf("%+v", prices)
 	}
-	for _, bad := range []string{`{"models": {"m": {"input": 1, "ouput": 2}}}`, `{"models": {"m": {"output": 2}}}`, `{"models": {"m": {"input": -1}}}`, `{"models"`} {
+	for _, bad := range []string{`{"models": {"m": {"input": 1, "ouput": 2}}}`, `{"models": {"m": {"output": 2}}}`, `{"models": {"m": {"input": -1}}}`, `{"models": {"m": {"input": "1"}}}`, `{"models"`} {
 		if _, err := load(t, bad); err == nil || !strings.Contains(err.Error(), "prices.json") {
 			t.Errorf("%s: error %v", bad, err)
 		}

@@ -105,7 +105,10 @@ func parsePrices(data []byte) (*Prices, error) {
 	decoder := json.NewDecoder(bytes.NewReader(plain))
 	// A misspelt field would otherwise be a price of zero.
 	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&written); err != nil {
+	err = decoder.Decode(&written)
+	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return nil, fmt.Errorf("%s cannot be a JSON %s", cmp.Or(mistyped.Field, "the file"), mistyped.Value)
+	} else if err != nil {
 		return nil, err
 	}
 	prices := &Prices{Date: written.Date, Models: map[string]Price{}, found: map[string]*Price{}}

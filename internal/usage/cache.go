@@ -10,7 +10,7 @@ import (
 )
 
 // cacheHeader changes whenever the layout does, or what a reader makes of the same records.
-const cacheHeader = "mcptrim history 3\n"
+const cacheHeader = "mcptrim history 4\n"
 
 // loadCache returns the logs of the last scan. A cache that is missing, damaged or of another version is empty.
 func loadCache(path, cli string) map[transcript.Source]*Log {

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -106,6 +107,14 @@ func read(cli CLI, source transcript.Source, keepText bool) (*Log, error) {
 		return nil, nil
 	case err != nil:
 		return nil, err
+	}
+	// A record with no readable time would otherwise drop out of every period unseen.
+	written := time.Unix(0, source.Modified).UnixMilli()
+	for i := range log.Requests {
+		log.Requests[i].Time = cmp.Or(log.Requests[i].Time, written)
+	}
+	for i := range log.Calls {
+		log.Calls[i].Time = cmp.Or(log.Calls[i].Time, written)
 	}
 	return log, nil
 }

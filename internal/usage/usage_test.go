@@ -116,6 +116,21 @@ func TestRepliesThatAGatewayNumbersAlikeStayApart(t *testing.T) {
 	m.expect(claudeTotals(2, 2, 2), "Read 2 0")
 }
 
+func TestACallIDThatComesAgainAfterAResumeIsAnotherCall(t *testing.T) {
+	m := newMachine(t, claude.Adapter{})
+	m.write(".claude/projects/p/a.jsonl", reply("/p", "m1", 1, "1", "Read"), reply("/p", "m1", 1, "1", "Read"), result("1", "1234"),
+		reply("/p", "m2", 1, "1", "Grep"), result("1", "12345678"))
+	m.expect(claudeTotals(1, 2, 2), "Grep 1 2", "Read 1 1")
+}
+
+func TestARecordWithNoReadableTimeIsAsOldAsItsFile(t *testing.T) {
+	m := newMachine(t, claude.Adapter{})
+	m.write(".claude/projects/p/a.jsonl", strings.Replace(reply("/p", "m1", 1, "a", "Read"), "2030-01-10T", "10 Jan ", 1))
+	if report := Sum(m.conversations(time.Now().AddDate(0, 0, -1))); report.Requests != 1 || report.Use("", "Read").Calls != 1 {
+		t.Errorf("%+v", report)
+	}
+}
+
 func TestProjectsComeFromTheRecordsNotTheFolderName(t *testing.T) {
 	m := newMachine(t, claude.Adapter{})
 	for i, cwd := range []string{"/my_app", "/my-app", "/my/app", `C:\my\app`} {
@@ -160,6 +175,17 @@ func TestJoinedNamesGoBackThroughTheKnownServers(t *testing.T) {
 	}
 	if report.Families[0].Family != "users" || report.Use("a").Conversations != 1 || report.Use("a", "x__y", "other").Calls != 1 {
 		t.Errorf("families %+v, servers %+v", report.Families, report.Servers)
+	}
+}
+
+func TestAServerThatAProjectIsNoLongerSentIsNotListedThere(t *testing.T) {
+	m := newMachine(t, claude.Adapter{})
+	offer := func(tool string) string { return `{"type":"attachment","attachment":{"addedNames":["` + tool + `"]}}` }
+	m.write(".claude/projects/p/old.jsonl", offer("mcp__gone__a"), strings.Replace(reply("/p", "m1", 1, "a", "Read"), "2030", "2029", 1))
+	m.write(".claude/projects/p/new.jsonl", offer("mcp__kept__a"), reply("/p", "m2", 1, "b", "Read"))
+	want := []Unlisted{{"cli", "gone", []string{"a"}, []string{}}, {"cli", "kept", []string{"a"}, []string{"/p"}}}
+	if got := UnlistedIn(m.conversations(time.Time{})); !reflect.DeepEqual(got, want) {
+		t.Errorf("%+v", got)
 	}
 }
 
