@@ -58,7 +58,10 @@ func Split(source []byte, o Options) (*Result, error) {
 		return nil, fmt.Errorf("it is over the limit of %s for an instruction file", text.Bytes(MaxBytes))
 	}
 	if bytes.IndexByte(source, 0) >= 0 {
-		return nil, errors.New("it is not UTF-8 text: save it as UTF-8")
+		return nil, errors.New("it holds a NUL byte, as UTF-16 and binary files do: save it as UTF-8 text")
+	}
+	if !bytes.Contains(source, []byte("\n")) && bytes.Contains(source, []byte("\r")) {
+		return nil, errors.New("its lines end in CR alone: save it with LF or CRLF")
 	}
 	doc := parse(source)
 	sections, depth := doc.sections(o.Depth)

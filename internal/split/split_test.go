@@ -121,6 +121,7 @@ func TestLevelFollowsTheDocument(t *testing.T) {
 func TestRefusalsNameTheCause(t *testing.T) {
 	for source, want := range map[string]string{
 		"Only text.\n":                     "no headings",
+		"## A\r\ra\r":                      "CR alone",
 		"#\x00 \x00A\x00":                  "UTF-8",
 		strings.Repeat("words\n", 200_000): "over the limit",
 		guide:                              `no section "Biuld" to keep: its sections are "Build"`,
