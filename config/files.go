@@ -34,11 +34,11 @@ func NewFiles(h host.Host) *Files {
 }
 
 // FilesWith starts a snapshot in which an empty file stands at a real path, to ask whether a CLI would find it there.
-func FilesWith(h host.Host, real string) *Files {
+func FilesWith(h host.Host, realPath string) *Files {
 	f, now := NewFiles(h), NewFiles(h)
-	for path := real; !now.Exists(path); path = filepath.Dir(path) {
+	for path := realPath; !now.Exists(path); path = filepath.Dir(path) {
 		dir := filepath.Dir(path)
-		f.disk.paths.get(path, func() resolved { return resolved{path, true, path != real} })
+		f.disk.paths.get(path, func() resolved { return resolved{path, true, path != realPath} })
 		f.disk.listings.get(dir, func() []string { return slices.Sorted(slices.Values(append(now.Names(dir), filepath.Base(path)))) })
 	}
 	return f

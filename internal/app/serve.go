@@ -16,7 +16,8 @@ type SlimLevel struct {
 }
 
 // SlimLevels weighs the tools of a server that are on, in full and then at each level. It returns nil where the gate
-// has nothing to slim: the CLI does not start the server, or its tools are unknown. It does no I/O.
+// has nothing to slim: the CLI does not start the server, or its tools are unknown. It does no I/O, so it cannot
+// tell whether a plan would leave a gap.
 func (w *Workspace) SlimLevels(cli *CLI, agent string, pending []RuleEdit, server *Server) []SlimLevel {
 	index := slices.Index(w.Servers, server)
 	now := w.Sheet(cli, agent, pending).Servers[index]
@@ -24,13 +25,23 @@ func (w *Workspace) SlimLevels(cli *CLI, agent string, pending []RuleEdit, serve
 		return nil
 	}
 	var levels []SlimLevel
+	var others Sent
 	for _, level := range []scopes.State{scopes.Full, scopes.Lossless, scopes.Brief, scopes.Terse} {
 		// No rule is stronger than one for this folder and this CLI.
 		trial := RuleEdit{Rule: w.Rule(level, server.Name, Where{Scope: scopes.Folder, CLI: cli.Name})}
-		sent := w.Sheet(cli, agent, append(slices.Clip(pending), trial)).Servers[index].Sent
+		sheet := w.Sheet(cli, agent, append(slices.Clip(pending), trial))
+		// A level can also change what the CLI adds around all servers, such as a heading for instructions.
+		if level == scopes.Full {
+			others = sheet.minus(sheet.Servers[index].Sent)
+		}
+		sent := sheet.minus(others)
 		levels = append(levels, SlimLevel{level, level == now.Slim || level == scopes.Full && now.Slim == "", sent})
 	}
 	return levels
+}
+
+func (s Sent) minus(other Sent) Sent {
+	return Sent{s.EveryRequest.Minus(other.EveryRequest), s.OnDemand.Minus(other.OnDemand)}
 }
 
 // SlimChoice is the levels of one server in one CLI.

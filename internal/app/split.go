@@ -58,12 +58,12 @@ func (s *splitDraft) notef(format string, args ...any) {
 
 func (a *App) draftSplit(request SplitRequest) (*splitDraft, error) {
 	path := a.Host.Abs(request.File)
-	real := host.RealPath(path)
-	info, err := os.Stat(real)
+	realPath := host.RealPath(path)
+	info, err := os.Stat(realPath)
 	if err != nil {
 		return nil, errors.Unwrap(err)
 	}
-	source, err := commit.Read(real)
+	source, err := commit.Read(realPath)
 	if err != nil {
 		return nil, cmp.Or(errors.Unwrap(err), err)
 	}
@@ -71,7 +71,7 @@ func (a *App) draftSplit(request SplitRequest) (*splitDraft, error) {
 	if err != nil {
 		return nil, err
 	}
-	options, err := a.splitOptions(request, real, folder)
+	options, err := a.splitOptions(request, realPath, folder)
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +80,7 @@ func (a *App) draftSplit(request SplitRequest) (*splitDraft, error) {
 		return nil, err
 	}
 
-	s, name := &splitDraft{}, filepath.Base(real)
+	s, name := &splitDraft{}, filepath.Base(realPath)
 	for _, title := range result.Importing {
 		s.notef("%q stays, because it imports a file with @, which works only in a start-up file.", title)
 	}
@@ -88,7 +88,7 @@ func (a *App) draftSplit(request SplitRequest) (*splitDraft, error) {
 		s.notef("No section of %s is left to move.", name)
 		return s, nil
 	}
-	s.texts = []NewText{{Path: real, Before: source, After: result.Index}}
+	s.texts = []NewText{{Path: realPath, Before: source, After: result.Index}}
 	for _, file := range result.Files {
 		s.texts = append(s.texts, NewText{Path: filepath.Join(folder, file.Name), After: file.Text, Mode: info.Mode().Perm()&^0o111 | 0o200})
 	}
@@ -98,7 +98,7 @@ func (a *App) draftSplit(request SplitRequest) (*splitDraft, error) {
 	if len(result.Index) >= len(source) {
 		s.notef("That saves nothing: the sections are no longer than the lines that point to them.")
 	}
-	if config.Ignored(a.Host, real) && !config.Ignored(a.Host, s.texts[1].Path) {
+	if config.Ignored(a.Host, realPath) && !config.Ignored(a.Host, s.texts[1].Path) {
 		s.notef("Git ignores %s, so a .gitignore keeps its sections out of commits too.", name)
 		return s, a.ignoreSections(s, folder)
 	}
@@ -110,14 +110,14 @@ func (a *App) splitFolder(path, into string) (string, error) {
 	if err := a.staysInRepository(path); err != nil {
 		return "", err
 	}
-	real := host.RealPath(path)
-	name := strings.ToLower(strings.TrimSuffix(filepath.Base(real), filepath.Ext(real))) + "-sections"
+	realPath := host.RealPath(path)
+	name := strings.ToLower(strings.TrimSuffix(filepath.Base(realPath), filepath.Ext(realPath))) + "-sections"
 	var folders []string
 	if into != "" {
 		folders = append(folders, a.Host.Abs(into))
 	} else {
 		// The file may stand in a folder that a CLI loads whole, and then its sections go above that.
-		for _, dir := range config.Upward(filepath.Dir(real), "") {
+		for _, dir := range config.Upward(filepath.Dir(realPath), "") {
 			folders = append(folders, filepath.Join(dir, name))
 		}
 	}
@@ -136,27 +136,27 @@ func (a *App) splitFolder(path, into string) (string, error) {
 }
 
 // loadedAtStart names a CLI that would load a file at that path, launched here or in the file's own project.
-func (a *App) loadedAtStart(real string) string {
-	files := config.FilesWith(a.Host, real)
-	return cmp.Or(a.loaderOf(files, a.Host.Dir, real), a.loaderOf(files, filepath.Dir(real), real))
+func (a *App) loadedAtStart(realPath string) string {
+	files := config.FilesWith(a.Host, realPath)
+	return cmp.Or(a.loaderOf(files, a.Host.Dir, realPath), a.loaderOf(files, filepath.Dir(realPath), realPath))
 }
 
-func (a *App) loaderOf(files *config.Files, launchDir, real string) string {
+func (a *App) loaderOf(files *config.Files, launchDir, realPath string) string {
 	for _, adapter := range a.Adapters {
 		loaded := adapter.Read(files, config.Locate(launchDir)).Setup().Instructions
-		if loaded != nil && slices.ContainsFunc(loaded(), func(path string) bool { return files.Real(path) == real }) {
+		if loaded != nil && slices.ContainsFunc(loaded(), func(path string) bool { return files.Real(path) == realPath }) {
 			return adapter.Traits().Title
 		}
 	}
 	return ""
 }
 
-func (a *App) splitOptions(request SplitRequest, real, folder string) (split.Options, error) {
-	dir, files := filepath.Dir(real), config.NewFiles(a.Host)
+func (a *App) splitOptions(request SplitRequest, realPath, folder string) (split.Options, error) {
+	dir, files := filepath.Dir(realPath), config.NewFiles(a.Host)
 	there, err := filepath.Rel(dir, folder)
 	back, backErr := filepath.Rel(folder, dir)
 	return split.Options{
-		Name: filepath.Base(real), Folder: filepath.ToSlash(there), Back: filepath.ToSlash(back), Origin: a.splitOrigin(real),
+		Name: filepath.Base(realPath), Folder: filepath.ToSlash(there), Back: filepath.ToSlash(back), Origin: a.splitOrigin(realPath),
 		Taken: files.Names(folder), Keep: request.Keep, Depth: request.Depth,
 		Exists: func(path string) bool {
 			info, err := os.Stat(config.Join(dir, filepath.FromSlash(path)))
@@ -166,11 +166,11 @@ func (a *App) splitOptions(request SplitRequest, real, folder string) (split.Opt
 }
 
 // splitOrigin tells a model, which may work in any folder and is not always told the file's, where the index's paths start.
-func (a *App) splitOrigin(real string) string {
-	dir := filepath.Dir(real)
+func (a *App) splitOrigin(realPath string) string {
+	dir := filepath.Dir(realPath)
 	at := config.Locate(dir)
 	switch below, _ := filepath.Rel(at.Top(), dir); {
-	case at.Checkout == "" || !config.NewFiles(a.Host).InProject(at, real) || a.loadedEverywhere(real):
+	case at.Checkout == "" || !config.NewFiles(a.Host).InProject(at, realPath) || a.loadedEverywhere(realPath):
 		return text.MarkdownCode(a.Host.Tilde(dir))
 	case below == ".":
 		return "the top of the repository"
@@ -180,8 +180,8 @@ func (a *App) splitOrigin(real string) string {
 }
 
 // loadedEverywhere is true of a user's own file, also where it is a link into a repository of dotfiles.
-func (a *App) loadedEverywhere(real string) bool {
-	return a.loaderOf(config.NewFiles(a.Host), a.Host.Home, real) != ""
+func (a *App) loadedEverywhere(realPath string) bool {
+	return a.loaderOf(config.NewFiles(a.Host), a.Host.Home, realPath) != ""
 }
 
 // ignoreSections keeps the sections of a file that git ignores out of commits too.

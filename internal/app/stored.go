@@ -109,8 +109,9 @@ func (s *stored) state(server *Server, edited *scopes.Resolver) ServerState {
 		}
 	}
 	state.On = state.On || state.ToolsOn > 0
-	if level := edited.Setting(scopes.Slimming, server.Name, "").State(); level != s.rules.Setting(scopes.Slimming, server.Name, "").State() && s.Entry.IsLocal() {
-		state.Slim = level
+	was, now := s.rules.Setting(scopes.Slimming, server.Name, ""), edited.Setting(scopes.Slimming, server.Name, "")
+	if (was.State() != now.State() || was.Rule != nil && was.Rule.Slot() != now.Rule.Slot()) && s.Entry.IsLocal() {
+		state.Slim = now.State()
 	}
 	return state
 }

@@ -50,7 +50,7 @@ func findIndex(doc *document, sections []*section) *index {
 	x.markerAt = marked.end + strings.Index(doc.source[marked.end:], markerStart)
 	x.markerTo = doc.lineEnd(x.markerAt)
 	_, kept, _ := strings.Cut(strings.TrimSuffix(strings.TrimSpace(doc.source[x.markerAt:x.markerTo]), markerEnd), markerKeeps)
-	for _, name := range strings.Fields(kept) {
+	for name := range strings.FieldsSeq(kept) {
 		x.kept = append(x.kept, strings.TrimPrefix(name, "#"))
 	}
 	x.listEnd = x.markerTo
