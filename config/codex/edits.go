@@ -14,16 +14,16 @@ func (v *view) Edits(want *config.Want) config.Edits {
 	for i := range want.Changes {
 		change := &want.Changes[i]
 		found := v.server(change.Entry)
+		target, whyNot := v.layerFor(want, found)
+		if whyNot != "" {
+			edits.Refuse(change.Entry, whyNot)
+			continue
+		}
 		if want.Agent != "" && want.Scope != scopes.Global && !want.AgentFile {
 			if change = ownOffs(want, change); !change.Stop && len(change.Off) == 0 {
 				edits.Refuse(change.Entry, "a Codex profile is the same in every project; a rule for the profile everywhere works")
 				continue
 			}
-		}
-		target, whyNot := v.layerFor(want, found)
-		if whyNot != "" {
-			edits.Refuse(change.Entry, whyNot)
-			continue
 		}
 		e := editor{edits: &edits, want: want, change: change, server: found, target: target, active: v.active(want.Agent, found.doubt)}
 		e.run()

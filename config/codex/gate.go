@@ -17,7 +17,7 @@ func (v *view) Gate(entry *config.Entry, words config.GateWords) ([]config.Mark,
 	case entry.Origin == config.FromPlugin:
 		return nil, "a plugin defines it, in a file that an update replaces"
 	case owner == nil:
-		return nil, "the gate goes only into Codex's user file or a profile, and another file gives the command line or a part of it"
+		return nil, "the gate needs the whole command line to be in one of your own files"
 	}
 	if path := v.partialOverride(entry, owner); path != "" {
 		return nil, fmt.Sprintf("%s sets a part of its command line, which would no longer fit", v.files.Host.Tilde(path))

@@ -36,7 +36,8 @@ func (v *view) agents() []config.Agent {
 	}
 	for _, l := range v.layers {
 		for name, key := range l.agentKeys("agents", "mode", "agent") {
-			if _, known := found[name]; !known {
+			// A project's rules for the user's agent do not make it the project's, though they may come first in the merge.
+			if first, known := found[name]; !known || first.InProject && l.origin != config.FromProject {
 				found[name] = config.Agent{Name: name, File: l.file.Path, InProject: l.origin == config.FromProject}
 			}
 			for _, word := range []string{"disable", "disabled"} {

@@ -83,6 +83,7 @@ func TestAgentsComeFromConfigAndMarkdown(t *testing.T) {
 		userPath:                         `{"agent":{"plan":{"disable":true},"wide":{"permission":{"*":"allow"}}}}`,
 		agentPath:                        "---\ndescription: Use when: tests fail\npermission:\n  edit: allow\n---\n",
 		"repo/.opencode/agent/team/q.md": "No front matter.",
+		projectPath:                      `{"agent":{"r":{"permission":{"db_a":"deny"}}}}`,
 	}, "")
 	var found []string
 	for _, agent := range w.Setup().Agents {

@@ -159,7 +159,7 @@ func (e *editor) actions() map[string]string {
 // closeServer denies every tool of the server: by pattern, or by name where the pattern would hit something else.
 func (e *editor) closeServer(agent string) {
 	if clash := e.clash(e.entry.Name, e.want.Known); clash != "" {
-		e.refuse("the pattern %s* also hits %s, so tools that the server adds later stay on", e.prefix(), clash)
+		e.refuse("the pattern %s* also hits %s; tools that the server adds later stay on", e.prefix(), clash)
 		for _, tool := range e.want.Known(e.entry) {
 			e.ensure(agent, wireName(e.entry.Name, tool), deny)
 		}

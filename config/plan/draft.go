@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"mcptrim/config"
+	"mcptrim/config/edit"
 	"mcptrim/config/ledger"
 	"mcptrim/scopes"
 )
@@ -284,6 +285,9 @@ func (l *launch) askable(agent string, m *miss) bool {
 		return false
 	case m.rule == nil && agent != "" && m.want == scopes.Off && m.tool == config.LaterTool:
 		return false
+	case m.want == scopes.On && l.twinIsOff(agent, m):
+		// Asking would free the twin too, and the two would take turns.
+		return false
 	case m.byAgentRule() || l.audience != user:
 		return true
 	case m.want.Aspect() == scopes.Loading && c.unloaded[m.entry.Name]:
@@ -294,7 +298,29 @@ func (l *launch) askable(agent string, m *miss) bool {
 		return !c.defined[m.entry.Name]
 	}
 	// An agent that only lacks what the main agent lacks, or has what it has, is mended with it.
-	return (!withheld && !l.secondary && !l.mainMisses(agent, m)) || !l.gateable(m.entry)
+	return (!withheld && !l.leftToGate(m.entry) && !l.mainMisses(agent, m)) || !l.gateable(m.entry)
+}
+
+// twinIsOff reports whether one entry blocks a miss's tool for the sake of another tool that has its name.
+func (l *launch) twinIsOff(agent string, m *miss) bool {
+	return m.verdict.At.Node.Kind() != edit.List && slices.ContainsFunc(l.pass.twins[toolKey{m.entry.Name, m.tool}], func(twin toolKey) bool {
+		entry := l.now().entry(&config.Entry{Name: twin.server})
+		if entry == nil || !l.resolver(agent).Tool(twin.server, twin.tool).Off() {
+			return false
+		}
+		return l.now().State(agent, entry, twin.tool).At.Node == m.verdict.At.Node
+	})
+}
+
+// leftToGate reports whether a site gets no files of its own for a server. A gate that cannot tell agents apart
+// would keep from an agent what a rule gives back to it.
+func (l *launch) leftToGate(entry *config.Entry) bool {
+	if _, namesAgents := l.now().View.(config.AgentNamer); namesAgents || !l.secondary {
+		return l.secondary
+	}
+	return !slices.ContainsFunc(l.rules, func(r scopes.Rule) bool {
+		return r.Server == entry.Name && r.Scope == scopes.Agent && r.State == scopes.On
+	})
 }
 
 // mainMisses reports whether the main agent has the same miss as another.

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"strings"
 
 	"mcptrim/config"
 	"mcptrim/config/state"
@@ -129,7 +130,9 @@ func (c *pass) draftGates(left []leftMiss) error {
 		}
 		seen[key] = true
 		marks, _ := m.launch.gate(m.entry)
-		gatings = append(gatings, gating{m.launch, marks, fmt.Sprintf("%s: %s goes through the gate, because %s.", c.traits.Title, m.entry.Name, m.cause())})
+		// What follows a semicolon is advice for a gap, and there is none.
+		cause, _, _ := strings.Cut(m.cause(), "; ")
+		gatings = append(gatings, gating{m.launch, marks, fmt.Sprintf("%s: %s goes through the gate, because %s.", c.traits.Title, m.entry.Name, cause)})
 		// A gate that knows of agents must be told of each one that has rules, not only of those that miss something now.
 		namer, ok := m.launch.now().View.(config.AgentNamer)
 		for _, agent := range m.launch.agents()[1:] {
