@@ -125,7 +125,7 @@ type Progress func(waiting []string)
 
 // Refresh probes side by side those of the servers that this process has not asked yet, and waits for them.
 func (w *Workspace) Refresh(ctx context.Context, servers []*Server, progress Progress) error {
-	probes := slices.DeleteFunc(w.Probes(servers), func(p Probe) bool { return w.app.known(p.key, p.target).fresh })
+	probes := w.Unasked(servers)
 	answers := make(chan Answer)
 	for _, probe := range probes {
 		go func() { answers <- probe.Run(ctx) }()

@@ -32,6 +32,11 @@ type RuleEdit struct {
 	Unset bool
 }
 
+// Same reports whether two edits do the same to the same slot.
+func (e RuleEdit) Same(other RuleEdit) bool {
+	return e.Unset == other.Unset && e.Rule.State == other.Rule.State && e.Rule.Slot() == other.Rule.Slot()
+}
+
 // Rule returns the rule that gives a server a state at a reach. Set its Tool, or its Family and Members, to narrow it.
 func (w *Workspace) Rule(state scopes.State, server string, where Where) scopes.Rule {
 	rule := scopes.Rule{State: state, Server: server, Scope: where.Scope, Agent: where.Agent, CLI: cmp.Or(where.CLI, w.onlyCLI(server))}

@@ -1,6 +1,8 @@
 package app
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"slices"
 
@@ -92,4 +94,33 @@ func (w *Workspace) slimmable(name string) ([]*Server, error) {
 		return nil, fmt.Errorf("%s is a remote server, and the gate can slim only one that is started by a command", name)
 	}
 	return servers, err
+}
+
+// SlimLevelsOf is SlimLevels on a workspace of its own, so it can run on any goroutine.
+func (a *App) SlimLevelsOf(ctx context.Context, name, cli string, pending []RuleEdit) ([]SlimLevel, error) {
+	w, err := a.Load(ctx)
+	if err != nil {
+		return nil, err
+	}
+	servers, err := w.slimmable(name)
+	for _, server := range servers {
+		if levels := w.SlimLevels(w.findCLI(cli), "", pending, server); levels != nil {
+			return levels, nil
+		}
+	}
+	return nil, cmp.Or(err, fmt.Errorf("that CLI does not start %s here", name))
+}
+
+// StageLevel returns pending edits with a server served at a level. For Full it only removes the rule, if that is enough.
+func (w *Workspace) StageLevel(pending []RuleEdit, level scopes.State, name string, where Where) ([]RuleEdit, error) {
+	edits, err := w.Serve(level, name, where)
+	if err != nil {
+		return pending, err
+	}
+	cleared := w.Stage(pending, RuleEdit{Rule: edits[0].Rule, Unset: true})
+	inherited := scopes.Resolve(w.edited(cleared, Auto), w.Place.Launch(where.CLI, "")).Setting(scopes.Slimming, name, "")
+	if level == scopes.Full && inherited.Rule == nil {
+		return cleared, nil
+	}
+	return w.Stage(pending, edits...), nil
 }

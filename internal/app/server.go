@@ -46,6 +46,8 @@ type Server struct {
 	target mcpprobe.Target
 	// slimmed has the tools as the gate serves them at each level that was asked about.
 	slimmed *memo[scopes.State, []mcpprobe.Tool]
+	// searched has each tool's words in lower case, once a search has asked.
+	searched []string
 }
 
 // Entry is a server as one CLI defines it.
@@ -134,7 +136,7 @@ func (w *Workspace) arrange(s *Server) {
 		s.Catalog = w.regrouped(s.Name, s.Catalog)
 		s.Tools = s.Catalog.Tools
 	}
-	s.Families, s.slimmed = familiesOf(s.Tools), &memo[scopes.State, []mcpprobe.Tool]{}
+	s.Families, s.slimmed, s.searched = familiesOf(s.Tools), &memo[scopes.State, []mcpprobe.Tool]{}, nil
 	for _, entry := range s.Entries {
 		entry.CLI.forget(s)
 	}

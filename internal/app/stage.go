@@ -95,3 +95,40 @@ func (w *Workspace) Only(pending []RuleEdit, selection Selection, where Where) (
 	rest := []RuleEdit{{Rule: w.Rule(scopes.Off, selection.Server, where)}}
 	return w.Stage(pending, slices.Concat(w.opposing(pending, rest), w.opposing(pending, kept), rest, kept)...), nil
 }
+
+// OnlyServer returns pending edits that leave a server as the only one that is on.
+func (w *Workspace) OnlyServer(pending []RuleEdit, name string, where Where) ([]RuleEdit, error) {
+	kept, err := w.Set(scopes.On, Selection{Server: name}, where)
+	if err != nil {
+		return pending, err
+	}
+	var edits []RuleEdit
+	cli := w.findCLI(where.CLI)
+	for _, server := range w.Servers {
+		if server.Name != name && (cli == nil || server.In(cli)) {
+			off := []RuleEdit{{Rule: w.Rule(scopes.Off, server.Name, where)}}
+			edits = slices.Concat(edits, w.opposing(pending, off), off)
+		}
+	}
+	return w.Stage(pending, append(edits, kept...)...), nil
+}
+
+// OnlyAgent returns pending edits that give a selection to one agent, and keep it from all others as far as that agent reaches.
+func (w *Workspace) OnlyAgent(pending []RuleEdit, selection Selection, where Where) ([]RuleEdit, error) {
+	if where.Agent == "" {
+		return pending, &UsageError{Message: "name the agent with --agent"}
+	}
+	kept, err := w.Set(scopes.On, selection, where)
+	if err != nil {
+		return pending, err
+	}
+	others := Where{Scope: scopes.Project, CLI: where.CLI}
+	if kept[0].Rule.Path == "" {
+		others.Scope = scopes.Global
+	}
+	rest, err := w.Set(scopes.Off, selection, others)
+	if err != nil {
+		return pending, err
+	}
+	return w.Stage(pending, slices.Concat(w.opposing(pending, rest), rest, kept)...), nil
+}

@@ -7,6 +7,7 @@ import (
 
 	"mcptrim/internal/app"
 	"mcptrim/internal/demo"
+	"mcptrim/ui"
 )
 
 func (s *session) demoCommand() *cobra.Command {
@@ -36,7 +37,10 @@ is removed afterwards. It needs no coding agent, Node or network, and touches no
 	return cmd
 }
 
-// open shows the servers of the launch folder.
+// open starts the app, or lists the servers where there is no terminal that could show it.
 func (s *session) open(cmd *cobra.Command) error {
-	return s.list(cmd, listOptions{})
+	if s.json || !interactive() || s.app.Host.Getenv("TERM") == "dumb" {
+		return s.list(cmd, listOptions{})
+	}
+	return ui.Run(cmd.Context(), s.app)
 }

@@ -1,10 +1,7 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -13,9 +10,6 @@ import (
 	"mcptrim/internal/text"
 	"mcptrim/internal/verify"
 )
-
-// namedTools is how many tools one line of the report names. --json has them all.
-const namedTools = 20
 
 func (s *session) verifyCommand() *cobra.Command {
 	var request app.VerifyRequest
@@ -84,28 +78,9 @@ func (s *session) allowHooks(cmd *cobra.Command, hooks []string) error {
 }
 
 func (s *session) printVerified(report *app.VerifyReport) {
-	rows := [][]string{{"CLI", "version", "present", "absent", "shown", "sent", "result"}}
+	s.printTable("llrrrrl", report.Table())
 	for _, result := range report.CLIs {
-		row := []string{result.Title, cmp.Or(result.Version, "unknown"), "", "", "", "", "did not run"}
-		if result.Error == "" {
-			copy(row[2:], []string{strconv.Itoa(result.Present), strconv.Itoa(result.Absent), text.Bytes(result.ShownBytes), text.Bytes(result.SentBytes), verdictOn(&result)})
-		}
-		rows = append(rows, row)
-	}
-	s.printTable("llrrrrl", rows)
-	for _, result := range report.CLIs {
-		var lines []string
-		if result.Error != "" {
-			lines = append(lines, "Failed: "+result.Label()+": "+result.Error)
-		}
-		for _, kind := range []struct {
-			word     string
-			findings []verify.Finding
-		}{{"Mismatch", result.Mismatches}, {"Gap", result.Gaps}, {"Note", result.Notes}} {
-			for _, finding := range kind.findings {
-				lines = append(lines, text.Line(fmt.Sprintf("%s: %s: %s", kind.word, result.Label(), finding.Line(namedTools))))
-			}
-		}
+		lines := result.Findings()
 		if len(lines) > 0 {
 			s.printf("\n%s\n", strings.Join(lines, "\n"))
 		}
@@ -113,16 +88,4 @@ func (s *session) printVerified(report *app.VerifyReport) {
 	if len(report.NotInstalled) > 0 {
 		s.printf("\nNot on the PATH, so not checked: %s.\n", strings.Join(report.NotInstalled, ", "))
 	}
-}
-
-func verdictOn(result *app.VerifyResult) string {
-	switch {
-	case !result.OK:
-		return "MISMATCH"
-	case len(result.Gaps) > 0:
-		return "holds, with " + text.Plural(len(result.Gaps), "gap")
-	case len(result.Notes) > 0:
-		return "holds, with " + text.Plural(len(result.Notes), "note")
-	}
-	return "holds"
 }

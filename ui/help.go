@@ -1,0 +1,72 @@
+package ui
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"mcptrim/internal/app"
+)
+
+// helpScreen lists the keys of the screen that it was opened from, or of the tree.
+type helpScreen struct{ of screen }
+
+func (helpScreen) title() string { return "Help" }
+
+func (helpScreen) keys() []binding {
+	return []binding{{keys: "?", help: "Close the help", do: (*Model).back}}
+}
+
+func (s helpScreen) draw(_ *Model, p *page) {
+	const keyCells = 20
+	groups := append(treeKeys(), movementKeys())
+	if s.of != nil {
+		groups = []group{{s.of.title(), s.of.keys()}, screenKeys(), movementKeys()}
+	} else {
+		drawLegend(p)
+	}
+	for _, g := range groups {
+		if len(g.bindings) > 0 {
+			p.section(g.title)
+		}
+		cells := 0
+		for _, b := range g.bindings {
+			cells = clamp(len([]rune(strings.Join(b.names(), " ")))+1, max(cells, 9), keyCells)
+		}
+		for _, b := range g.bindings {
+			p.hang(strong.of(strings.Join(b.names(), " ")).left(cells), plain, b.help)
+		}
+	}
+}
+
+func drawLegend(p *page) {
+	on := app.State{On: true}
+	p.section("Marks")
+	p.add(mark(app.Tally{State: on}), plain.of(" on   "), mark(app.Tally{State: on, Tools: 2, ToolsOn: 1}), plain.of(" partly   "), mark(app.Tally{}), plain.of(" off   "),
+		warning.of("*"), plain.of(" pending   "), mark(app.Tally{State: app.State{Unheld: true}}), plain.of(" sent, though a rule says off"))
+	for _, column := range [][2]string{
+		{"rule", "set here, inherited (↑), or overruled by a narrower scope (↓)"},
+		{"tokens", "an estimate of the full definitions"},
+		{"sent", "the tokens that the shown CLI adds to every request"},
+		{"calls", fmt.Sprintf("over %d days: in this project, or at the global scope, in all", app.DefaultDays)},
+	} {
+		p.hang(strong.of(column[0]).left(9), plain, column[1])
+	}
+}
+
+// KeyReference returns docs/keys.md.
+func KeyReference() string {
+	var out strings.Builder
+	out.WriteString("# Keys\n\nThe keys of [the app](app.md). `?` shows them there too. This page is made from the app's own table by\n`go test ./ui -run KeyReference -update`.\n")
+	groups := append(treeKeys(), movementKeys(), screenKeys())
+	for _, s := range allScreens() {
+		groups = append(groups, group{"Screen: " + s.title(), s.keys()})
+	}
+	for _, g := range slices.DeleteFunc(groups, func(g group) bool { return len(g.bindings) == 0 }) {
+		fmt.Fprintf(&out, "\n## %s\n\n| key | action |\n|---|---|\n", g.title)
+		for _, b := range g.bindings {
+			fmt.Fprintf(&out, "| `%s` | %s |\n", strings.Join(b.names(), "` `"), b.help)
+		}
+	}
+	return out.String()
+}

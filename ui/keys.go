@@ -1,0 +1,260 @@
+package ui
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"mcptrim/internal/app"
+)
+
+// binding is one action. The same values drive dispatch, the footer, the help screen and docs/keys.md.
+type binding struct {
+	keys string // Bubble Tea's names, separated by spaces
+	// label is for the footer, which leaves out a binding that has none or is unavailable.
+	label string
+	help  string
+	// why says why the action is unavailable, or "". It may be nil.
+	why func(*Model) string
+	do  func(*Model) tea.Cmd
+}
+
+type group struct {
+	title    string
+	bindings []binding
+}
+
+func (b binding) unavailable(m *Model) string {
+	if b.why == nil {
+		return ""
+	}
+	return b.why(m)
+}
+
+func (b binding) names() []string {
+	return strings.Fields(strings.NewReplacer("pgup", "pgup", "pgdown", "pgdn", "up", "↑", "down", "↓", "left", "←", "right", "→").Replace(b.keys))
+}
+
+func movementKeys() group {
+	by := func(rows int) func(*Model) tea.Cmd { return func(m *Model) tea.Cmd { return m.move(rows) } }
+	pages := func(n int) func(*Model) tea.Cmd { return func(m *Model) tea.Cmd { return m.move(n * m.pageRows()) } }
+	return group{"Move", []binding{
+		{keys: "up k", help: "Up", do: by(-1)},
+		{keys: "down j", help: "Down", do: by(1)},
+		{keys: "pgup ctrl+u ctrl+b", help: "A page up", do: pages(-1)},
+		{keys: "pgdown ctrl+d ctrl+f", help: "A page down", do: pages(1)},
+		{keys: "home g", help: "To the top", do: by(-math.MaxInt32)},
+		{keys: "end G", help: "To the bottom", do: by(math.MaxInt32)},
+	}}
+}
+
+func opens(s screen) func(*Model) tea.Cmd { return func(m *Model) tea.Cmd { return m.open(s) } }
+
+// treeKeys are those of the main screen. The footer takes labels in this order, as far as they fit.
+func treeKeys() []group {
+	return []group{{"Switch", []binding{
+		{keys: "t", label: "approve", help: "Approve a server that the repository defines, after seeing what it starts", why: needsStatus(app.Untrusted, "Only a server that the repository defines needs approval, and only once."), do: (*Model).openTrust},
+		{keys: "L", label: "sign in", help: "Sign in to a remote server, so that its tools can be listed", why: needsStatus(app.NeedsLogin, "This server has not asked for a sign-in."), do: (*Model).openLogin},
+		{keys: "space", label: "switch", help: "Switch the server, family or tool off or on", why: needsSwitch, do: (*Model).switchRow},
+		{keys: "m", label: "switch all", help: "Switch everything that the search and the filter show", why: needsMatches, do: (*Model).switchMatches},
+		{keys: "o", help: "Only this: switch off the rest of its server, or on a server, the other servers", why: needsSwitch, do: (*Model).onlyThis},
+		{keys: "A", help: "Only one agent gets this: pick which", why: all(needsSwitch, needsAgents), do: opens(agentScreen{only: true})},
+		{keys: "x", help: "Remove the rules that it has at this scope, so that it inherits again", why: needsRow, do: (*Model).clearRow},
+		{keys: "n", label: "off by name", help: "Switch off a tool by name, in a server whose tools are unknown", why: all(needsSwitch, needsUnlisted), do: (*Model).offByName},
+	}}, {"Apply", []binding{
+		{keys: "enter", label: "review", help: "Review the edits to each file, and then apply them", why: needsChanges, do: (*Model).reviewPending},
+		{keys: "u", label: "undo", help: "Take back the last switch, or with none pending, the last apply", why: needsWorkspace, do: (*Model).undo},
+		{keys: "v", help: "Verify: run the real CLIs against a stand-in model, and compare", why: needsServers, do: (*Model).openVerify},
+		{keys: "D", help: "Discard all pending changes", why: needsPending, do: (*Model).discard},
+	}}, {"Find", []binding{
+		{keys: "esc", label: "show all", help: "Clear the search and the filter", why: needsFilter, do: func(m *Model) tea.Cmd { return m.setFilter(app.Filter{}) }},
+		{keys: "right l", label: "open", help: "Unfold, or on a tool, show its details", why: needsRow, do: (*Model).stepIn},
+		{keys: "left h", help: "Fold, or go to the row above in the tree", why: needsRow, do: (*Model).stepOut},
+		{keys: "e", help: "Unfold everything one level further, or fold it all again", why: needsRow, do: (*Model).unfoldAll},
+		{keys: "/", label: "search", help: "Search names and descriptions", why: needsServers, do: (*Model).search},
+		{keys: "f", help: "Filter by the servers' hints: destructive, not read-only, read-only", why: needsServers, do: (*Model).nextHint},
+		{keys: "O", help: "Order by weight, name or calls", why: needsServers, do: (*Model).nextOrder},
+	}}, {"Choose where rules hold", []binding{
+		{keys: "s", label: "scope", help: "Next scope: global, project, folder, agent", why: needsServers, do: (*Model).nextScope},
+		{keys: "a", help: "Pick an agent", why: needsAgents, do: opens(agentScreen{})},
+		{keys: "c tab", label: "CLI", help: "Show the next CLI's states and weights", why: needsCLIs, do: func(m *Model) tea.Cmd { return m.showCLI(after(m.clis(), m.cli)) }},
+		{keys: "C", help: "Make rules for the shown CLI only, or for every CLI again", why: needsServers, do: (*Model).toggleOnlyCLI},
+	}}, {"Look closer", []binding{
+		{keys: "i", label: "details", help: "All details of the row", why: needsRow, do: opens(detailScreen{})},
+		{keys: "w", label: "where", help: "The row's state at every scope and for each agent", why: needsRow, do: (*Model).openScopes},
+		{keys: "S", label: "suggest", help: "Suggestions from what was called, to stage with space", why: needsServers, do: (*Model).openSuggestions},
+		{keys: "z", label: "slim", help: "What shorter definitions would save on the server, at each level", why: needsSlimmable, do: (*Model).openSlim},
+		{keys: "d", label: "growth", help: "Where the server has grown since it was last reviewed", why: needsGrowth, do: (*Model).openGrowth},
+		{keys: "T", label: "trace", help: "What filled the context in a conversation", why: needsWorkspace, do: (*Model).openTrace},
+		{keys: "!", help: "Files that cannot be read, and rules that do not hold", why: needsAlerts, do: opens(alertScreen{})},
+	}}, {"Leave", []binding{
+		{keys: "r", help: "Read the files and ask every server again", do: (*Model).refresh},
+		{keys: "?", help: "Help", do: opens(helpScreen{})},
+		{keys: "q", help: "Quit, asking first if changes are pending. Ctrl+C quits at once", do: (*Model).quit},
+	}}}
+}
+
+// screenKeys work on every screen but the main one, unless it has its own use for them.
+func screenKeys() group {
+	return group{"Any other screen", []binding{
+		{keys: "esc q left h", label: "back", help: "Go back", why: needsIdle, do: (*Model).back},
+		{keys: "?", help: "Help", why: needsIdle, do: func(m *Model) tea.Cmd { return m.open(helpScreen{m.top().screen}) }},
+	}}
+}
+
+// bindings returns those that are in force, the first of a key winning.
+func (m *Model) bindings() []binding {
+	if f := m.top(); f != nil {
+		return slices.Concat(f.keys(), screenKeys().bindings)
+	}
+	var bindings []binding
+	for _, g := range treeKeys() {
+		bindings = append(bindings, g.bindings...)
+	}
+	return bindings
+}
+
+// keys takes in a key message, which holds several keys when they come faster than they are read.
+func (m *Model) keys(msg tea.KeyMsg) tea.Cmd {
+	if msg.Type == tea.KeyCtrlC {
+		return tea.Quit
+	}
+	if msg.Alt && m.prompt == nil {
+		msg.Alt = false
+		return tea.Batch(m.key(tea.KeyMsg{Type: tea.KeyEsc}), m.keys(msg))
+	}
+	if msg.Type != tea.KeyRunes || msg.Paste || m.prompt != nil {
+		return m.key(msg)
+	}
+	var cmds []tea.Cmd
+	for _, r := range msg.Runes {
+		cmds = append(cmds, m.key(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune{r}}))
+		m.layOut()
+	}
+	return tea.Batch(cmds...)
+}
+
+func (m *Model) key(msg tea.KeyMsg) tea.Cmd {
+	m.notice, m.tree.moved = notice{}, true
+	if m.prompt != nil {
+		return m.typed(msg)
+	}
+	name := strings.Replace(msg.String(), " ", "space", 1)
+	has := func(b binding) bool { return slices.Contains(strings.Fields(b.keys), name) }
+	if bindings := m.bindings(); slices.ContainsFunc(bindings, has) {
+		return m.act(bindings[slices.IndexFunc(bindings, has)])
+	}
+	if moves := movementKeys().bindings; slices.ContainsFunc(moves, has) {
+		return moves[slices.IndexFunc(moves, has)].do(m)
+	}
+	return nil
+}
+
+func (m *Model) act(b binding) tea.Cmd {
+	if why := b.unavailable(m); why != "" {
+		return m.tell(warning, why)
+	}
+	defer m.redraw()
+	return b.do(m)
+}
+
+// all joins reasons: the first that applies is given.
+func all(checks ...func(*Model) string) func(*Model) string {
+	return func(m *Model) string {
+		for _, check := range checks {
+			if why := check(m); why != "" {
+				return why
+			}
+		}
+		return ""
+	}
+}
+
+// unless is a reason that applies when ok does not hold, once a more basic one has passed.
+func unless(basic func(*Model) string, ok func(*Model) bool, why string) func(*Model) string {
+	return all(basic, func(m *Model) string {
+		if ok(m) {
+			return ""
+		}
+		return why
+	})
+}
+
+func needsIdle(m *Model) string {
+	if m.busy(writing) {
+		return "The files are being written."
+	}
+	return ""
+}
+
+func needsWorkspace(m *Model) string {
+	return unless(needsIdle, func(m *Model) bool { return m.w != nil }, "Your settings have not been read.")(m)
+}
+
+func needsServers(m *Model) string {
+	return unless(needsWorkspace, func(m *Model) bool { return m.cli != nil }, "There are no servers here.")(m)
+}
+
+func needsRow(m *Model) string {
+	return unless(needsServers, func(m *Model) bool { return m.row() != nil }, "Nothing matches. Press esc to show everything.")(m)
+}
+
+func needsSwitch(m *Model) string {
+	why := needsRow(m)
+	if why == "" && m.sheet(m.cli, true).Servers[m.row().Server].Entry == nil {
+		return fmt.Sprintf("%s does not have %s. Press c for another CLI.", m.cli.Title, m.server().Name)
+	}
+	return why
+}
+
+func needsStatus(status app.Status, why string) func(*Model) string {
+	return unless(needsRow, func(m *Model) bool { return m.server().Status == status }, why)
+}
+
+func needsUnlisted(m *Model) string {
+	return unless(needsRow, func(m *Model) bool { return m.server().Status != app.OK && m.server().Status != app.Waiting }, "This server lists its tools: unfold it, or press / to find one.")(m)
+}
+
+func needsFilter(m *Model) string {
+	return unless(needsServers, func(m *Model) bool { return !m.tree.filter.Empty() }, "No search or filter is set. Press / or f for one, or q to quit.")(m)
+}
+
+func needsMatches(m *Model) string { return all(needsFilter, needsRow)(m) }
+
+func needsPending(m *Model) string {
+	return unless(needsWorkspace, func(m *Model) bool { return len(m.pending) > 0 }, "Nothing is pending. Press space to switch something, or → to unfold it.")(m)
+}
+
+// needsChanges lets a review through with nothing pending if there is drift for it to mend.
+func needsChanges(m *Model) string {
+	if len(m.alerts) > 0 {
+		return needsWorkspace(m)
+	}
+	return needsPending(m)
+}
+
+func needsAlerts(m *Model) string {
+	return unless(needsWorkspace, func(m *Model) bool { return len(m.alerts) > 0 }, "Every file can be read, and every rule holds.")(m)
+}
+
+func needsAgents(m *Model) string {
+	return unless(needsServers, func(m *Model) bool { return len(m.w.Agents()) > 0 }, "None of your CLIs has a named agent here.")(m)
+}
+
+func needsCLIs(m *Model) string {
+	return unless(needsServers, func(m *Model) bool { return len(m.clis()) > 1 }, "No other CLI has servers, and the chosen agent, here.")(m)
+}
+
+// needsResult holds a screen's action back until its task has worked.
+func needsResult(m *Model) string {
+	switch f := m.top(); {
+	case m.busy(f.screen):
+		return m.tasks[f.screen].label + "…"
+	case f.err != nil:
+		return "That did not work. Press esc to go back."
+	}
+	return needsIdle(m)
+}

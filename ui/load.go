@@ -1,0 +1,172 @@
+package ui
+
+import (
+	"context"
+	"slices"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"mcptrim/internal/app"
+	"mcptrim/scopes"
+)
+
+// The slots of the tasks that belong to no screen. A probe's slot is a probeSlot.
+const (
+	loading  = "load"
+	counting = "usage"
+	writing  = "write"
+)
+
+type probeSlot struct{ server, key string }
+
+// snapshot is one reading of the files.
+type snapshot struct {
+	w *app.Workspace
+	// alerts are the files that cannot be read, and the ways in which the others have drifted from the rules.
+	alerts  []string
+	unasked []app.Probe
+}
+
+// reload reads the files again, and then asks the servers that have not been asked.
+func (m *Model) reload() tea.Cmd {
+	agent := m.where().Agent
+	m.reloadDue = false
+	return start(m, loading, "Reading your settings", func(ctx context.Context) (snapshot, error) {
+		w, err := m.app.Load(ctx)
+		if err != nil {
+			return snapshot{}, err
+		}
+		// This gives new servers the record that their growth counts from. Without it, growth only goes unmarked.
+		_ = w.MarkReviewed()()
+		s := snapshot{w: w, alerts: w.Notes, unasked: w.Unasked(w.Servers)}
+		for _, problem := range w.Problems {
+			s.alerts = append(s.alerts, m.app.Describe(problem))
+		}
+		s.alerts = append(s.alerts, w.Warm(agent)...)
+		return s, nil
+	}, m.loaded)
+}
+
+func (m *Model) loaded(s snapshot, err error) tea.Cmd {
+	if m.loadErr = err; err != nil {
+		// What was on the screen may no longer be true.
+		m.snapshot, m.tree.rows, m.screens = snapshot{}, nil, nil
+		return nil
+	}
+	m.snapshot = s
+	clis, shown := m.w.WithServers(), m.cli
+	if m.cli = nil; len(clis) > 0 {
+		m.cli = clis[max(0, slices.IndexFunc(clis, func(cli *app.CLI) bool { return shown != nil && cli.Name == shown.Name }))]
+	}
+	if m.cli == nil || !m.cli.HasAgent(m.agent) {
+		m.agent, m.scope = "", min(m.scope, scopes.Folder)
+	}
+	m.pending = m.w.Stage(nil, m.pending...)
+	m.reweigh()
+	if m.reloadDue {
+		return m.reload()
+	}
+	cmds := m.probe(s.unasked)
+	if m.past == nil && !m.busy(counting) {
+		cmds = append(cmds, m.countCalls())
+	}
+	return tea.Batch(cmds...)
+}
+
+func (m *Model) probe(probes []app.Probe) (cmds []tea.Cmd) {
+	for _, probe := range probes {
+		if slot := (probeSlot{probe.Server, probe.Key()}); !m.busy(slot) {
+			cmds = append(cmds, start(m, slot, "", func(ctx context.Context) (app.Answer, error) { return probe.Run(ctx), nil }, m.answered))
+		}
+	}
+	return cmds
+}
+
+// answered takes an answer in by way of a load, since the App remembers it. Answers that come together share one.
+func (m *Model) answered(app.Answer, error) tea.Cmd {
+	if m.reloadDue = m.busy(loading); m.reloadDue {
+		return nil
+	}
+	return m.reload()
+}
+
+// probing returns the names of the servers that have yet to answer.
+func (m *Model) probing() []string {
+	var names []string
+	for slot := range m.tasks {
+		if probe, ok := slot.(probeSlot); ok {
+			names = append(names, probe.server)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
+}
+
+func (m *Model) refresh() tea.Cmd {
+	cmds := []tea.Cmd{m.reload(), m.countCalls()}
+	if m.w != nil {
+		cmds = append(cmds, m.probe(m.w.Probes(m.w.Servers))...)
+	}
+	return tea.Batch(cmds...)
+}
+
+func (m *Model) countCalls() tea.Cmd {
+	return start(m, counting, "", m.app.Past, func(past *app.Past, err error) tea.Cmd {
+		if err != nil {
+			return m.fail(err)
+		}
+		m.past = past
+		if m.rebuild(); past.NewServers {
+			return m.reload()
+		}
+		return nil
+	})
+}
+
+// counted reports whether there is any history to count calls in.
+func (m *Model) counted() bool { return m.past != nil && m.past.Conversations(m.scope) > 0 }
+
+// write does a small write that needs no review, and goes back to a tree that shows it.
+func (m *Model) write(label string, work func(context.Context) error) tea.Cmd {
+	return start(m, writing, label, func(ctx context.Context) (struct{}, error) { return struct{}{}, work(ctx) }, func(_ struct{}, err error) tea.Cmd {
+		if m.home(); err != nil {
+			m.fail(err)
+		}
+		return m.reload()
+	})
+}
+
+type sheetKey struct {
+	cli     *app.CLI
+	pending bool
+}
+
+// sheet returns what a CLI sends, with the pending changes or without.
+func (m *Model) sheet(cli *app.CLI, pending bool) *app.Sheet {
+	key := sheetKey{cli, pending && len(m.pending) > 0}
+	if m.sheets[key] == nil {
+		var edits []app.RuleEdit
+		if key.pending {
+			edits = m.pending
+		}
+		m.sheets[key] = m.w.Sheet(cli, m.where().Agent, edits)
+	}
+	return m.sheets[key]
+}
+
+// reweigh forgets every sheet, after a change of workspace or agent.
+func (m *Model) reweigh() {
+	m.sheets = map[sheetKey]*app.Sheet{}
+	m.rebuild()
+}
+
+// where is the reach of the rules that keys make.
+func (m *Model) where() app.Where {
+	where := app.Where{Scope: m.scope}
+	if m.scope == scopes.Agent {
+		where.Agent = m.agent
+	}
+	if m.onlyCLI && m.cli != nil {
+		where.CLI = m.cli.Name
+	}
+	return where
+}

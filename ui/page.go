@@ -1,0 +1,129 @@
+package ui
+
+import (
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"mcptrim/internal/text"
+)
+
+// page is what a screen or a pane draws: lines, some runs of which are items that the cursor can rest on.
+type page struct {
+	width int
+	lines []line
+	items []extent
+}
+
+// extent is the lines from first up to, and not including, end.
+type extent struct{ first, end int }
+
+func (p *page) add(pieces ...line) { p.lines = append(p.lines, join(pieces...)) }
+
+// gap leaves one empty line, unless the page starts or has one there.
+func (p *page) gap() {
+	if len(p.lines) > 0 && len(p.lines[len(p.lines)-1]) > 0 {
+		p.add()
+	}
+}
+
+func (p *page) section(title string) {
+	p.gap()
+	p.add(heading.of(title))
+}
+
+// say adds wrapped text.
+func (p *page) say(l look, words string) { p.hang(nil, l, words) }
+
+// hang adds wrapped text that starts after a label and stays clear of it.
+func (p *page) hang(label line, l look, words string) {
+	indent := label.width()
+	words = strings.ReplaceAll(text.Block(strings.TrimSpace(words)), "\t", "  ")
+	for row := range strings.SplitSeq(ansi.Wrap(words, max(p.width-indent, 1), ""), "\n") {
+		p.add(label, l.of(row))
+		label = blank(indent)
+	}
+}
+
+// item makes what draw adds one stop for the cursor.
+func (p *page) item(draw func()) {
+	first := len(p.lines)
+	draw()
+	p.items = append(p.items, extent{first, len(p.lines)})
+}
+
+// table adds rows in columns. align has one letter a column, l or r.
+func (p *page) table(align string, rows [][]line) {
+	p.lines = append(p.lines, p.columns(align, rows)...)
+}
+
+// choices is table for a heading and rows that are items.
+func (p *page) choices(align string, rows [][]line) {
+	lines := p.columns(align, rows)
+	p.add(lines[0])
+	for _, l := range lines[1:] {
+		p.item(func() { p.add(l) })
+	}
+}
+
+// columns lines rows up. Where they are too wide for the page, the widest column gives way.
+func (p *page) columns(align string, rows [][]line) []line {
+	const between = 2
+	widths, total := make([]int, len(align)), -between
+	for _, row := range rows {
+		for i, cell := range row {
+			widths[i] = min(max(widths[i], cell.width()), p.width)
+		}
+	}
+	for _, width := range widths {
+		total += width + between
+	}
+	for ; total > p.width; total-- {
+		widest := 0
+		for i, width := range widths {
+			if width >= widths[widest] {
+				widest = i
+			}
+		}
+		widths[widest]--
+	}
+	lines := make([]line, len(rows))
+	for n, row := range rows {
+		for i, cell := range row {
+			if i > 0 {
+				lines[n] = append(lines[n], blank(between)...)
+			}
+			if align[i] == 'r' {
+				lines[n] = append(lines[n], cell.right(widths[i])...)
+			} else {
+				lines[n] = append(lines[n], cell.left(widths[i])...)
+			}
+		}
+	}
+	return lines
+}
+
+// headings makes the first row of a table.
+func headings(titles ...string) []line {
+	row := make([]line, len(titles))
+	for i, title := range titles {
+		row[i] = dim.of(title)
+	}
+	return row
+}
+
+// sentence gives a message a capital and a full stop.
+func sentence(message string) string {
+	message = strings.TrimSuffix(strings.TrimSpace(message), ".")
+	if message != "" && message[0] >= 'a' && message[0] <= 'z' {
+		message = strings.ToUpper(message[:1]) + message[1:]
+	}
+	return message + "."
+}
+
+// verbatim adds a line with its spaces kept, going on below if it is too long.
+func (p *page) verbatim(l look, words string) {
+	for row := range strings.SplitSeq(ansi.Hardwrap(text.Line(strings.ReplaceAll(words, "\t", "    ")), max(p.width, 1), true), "\n") {
+		p.add(l.of(row))
+	}
+}

@@ -1,0 +1,220 @@
+package ui
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"mcptrim/internal/app"
+	"mcptrim/internal/diff"
+	"mcptrim/internal/text"
+)
+
+// reviewScreen is the one way from a plan to the disk.
+type reviewScreen struct {
+	// request is set for a plan of pending changes, whose sharing and gate can be chosen.
+	request *app.Request
+	plan    *app.Plan
+	diffs   []app.FileDiff
+}
+
+func (m *Model) reviewPending() tea.Cmd {
+	s := &reviewScreen{request: &app.Request{Edits: m.pending}}
+	m.open(s)
+	return s.replan(m)
+}
+
+// reviewPlan reviews any other plan, such as an undo. Pending changes stay pending.
+func (m *Model) reviewPlan(plan func(context.Context) (*app.Plan, error)) tea.Cmd {
+	s := &reviewScreen{}
+	m.open(s)
+	return s.start(m, plan)
+}
+
+func (s *reviewScreen) replan(m *Model) tea.Cmd {
+	request := *s.request
+	return s.start(m, func(ctx context.Context) (*app.Plan, error) { return m.app.Plan(ctx, request) })
+}
+
+func (s *reviewScreen) start(m *Model, plan func(context.Context) (*app.Plan, error)) tea.Cmd {
+	return start(m, s, "Planning the edits", func(ctx context.Context) (made reviewScreen, err error) {
+		if made.plan, err = plan(ctx); err == nil {
+			made.diffs = made.plan.Diffs()
+		}
+		return made, err
+	}, func(made reviewScreen, err error) tea.Cmd {
+		if errors.Is(err, app.ErrNothingToUndo) {
+			m.home()
+			return m.tell(warning, sentence(err.Error()))
+		}
+		s.plan, s.diffs = made.plan, made.diffs
+		return m.failScreen(s, err)
+	})
+}
+
+func (*reviewScreen) title() string { return "Review" }
+
+func (s *reviewScreen) keys() []binding {
+	ofRules := unless(needsIdle, func(*Model) bool { return s.request != nil }, "This plan leaves no choice.")
+	return []binding{
+		{keys: "enter y", label: "apply", help: "Write the edits", do: s.apply,
+			why: unless(needsResult, func(*Model) bool { return !s.plan.Empty() }, "There is nothing to write.")},
+		{keys: "p", label: "personal or shared", help: "Keep the rules personal, share them with the team, or leave that to mcptrim", why: ofRules, do: func(m *Model) tea.Cmd {
+			s.request.Sharing = after([]app.Sharing{app.Auto, app.Personal, app.Shared}, s.request.Sharing)
+			return s.replan(m)
+		}},
+		{keys: "n", label: "no gate", help: "Leave a gap where only the gate could hold a rule, or use the gate again", why: ofRules, do: func(m *Model) tea.Cmd {
+			s.request.NoGate = !s.request.NoGate
+			return s.replan(m)
+		}},
+	}
+}
+
+func (s *reviewScreen) apply(m *Model) tea.Cmd {
+	return start(m, writing, "Writing", s.plan.Apply, func(applied *app.Plan, err error) tea.Cmd {
+		if err != nil {
+			m.failScreen(s, err)
+			return m.reload()
+		}
+		if s.request != nil {
+			m.setPending(nil)
+		}
+		if len(m.pending) == 0 {
+			m.earlier = nil
+		}
+		m.home()
+		m.open(&outcomeScreen{applied})
+		return m.reload()
+	})
+}
+
+func (s *reviewScreen) draw(m *Model, p *page) {
+	const mostRules = 6
+	if s.plan.Empty() {
+		p.say(strong, "Nothing to change: the files already say all that they can.")
+	} else if s.request == nil || len(s.plan.Rules) == 0 {
+		p.say(strong, sentence(s.plan.Title))
+	}
+	for i, rule := range s.plan.Rules {
+		if i == mostRules {
+			p.add(dim.f("  and %d more", len(s.plan.Rules)-i))
+			break
+		}
+		p.hang(accent.of("• "), strong, rule)
+	}
+	if s.request != nil {
+		sharing := map[app.Sharing]string{app.Auto: "shared for the project's own servers, else personal", app.Personal: "personal", app.Shared: "shared with the team"}
+		p.say(dim, fmt.Sprintf("Rules: %s. Gate: %s.", sharing[s.request.Sharing], map[bool]string{false: "if needed", true: "never"}[s.request.NoGate]))
+	}
+	drawSavings(p, s.plan)
+	m.drawCaveats(p, s.plan)
+	for _, note := range s.plan.Notes {
+		p.gap()
+		p.hang(accent.of("Note  "), plain, note)
+	}
+	for _, file := range s.diffs {
+		drawDiff(p, file)
+	}
+}
+
+func drawSavings(p *page, plan *app.Plan) {
+	rows := [][]line{{heading.of("Tokens sent"), dim.of("every request"), nil, dim.of("on demand"), nil}}
+	for _, saving := range plan.Savings {
+		before, now := saving.Before.EveryRequest.Tokens, saving.After.EveryRequest.Tokens
+		row := []line{plain.of(strings.TrimSpace(saving.Title + " " + saving.Agent)), change(before, now), nil, nil, nil}
+		if now < before {
+			row[2] = good.f("%s less", text.Count(before-now))
+		} else if now > before {
+			row[2] = warning.f("%s more", text.Count(now-before))
+		}
+		if saving.Before.OnDemand.Tokens+saving.After.OnDemand.Tokens > 0 {
+			row[3] = change(saving.Before.OnDemand.Tokens, saving.After.OnDemand.Tokens)
+		}
+		if saving.Unweighed {
+			row[4] = warning.of("± unknown")
+		}
+		if saving.Changes() {
+			rows = append(rows, row)
+		}
+	}
+	if len(rows) > 1 {
+		p.gap()
+		p.table("lrrrl", rows)
+	}
+}
+
+// drawCaveats lists where a plan does not keep the promise.
+func (m *Model) drawCaveats(p *page, plan *app.Plan) {
+	for _, problem := range plan.Problems {
+		p.gap()
+		p.hang(bad.of("! File  "), plain, m.app.Describe(problem)+". The rules do not hold in the CLI that reads it.")
+	}
+	for _, gap := range plan.Gaps {
+		p.gap()
+		p.hang(bad.of("! Gap "), plain, m.app.DescribeGap(gap))
+	}
+}
+
+func drawDiff(p *page, file app.FileDiff) {
+	title := strong.of(file.Path)
+	if file.Created {
+		title = join(title, dim.of(" new"))
+	} else if file.Removed {
+		title = join(title, dim.of(" removed"))
+	}
+	p.gap()
+	p.add(rule(title, p.width))
+	inks := map[diff.Kind]look{diff.Added: good, diff.Removed: bad, diff.Heading: dim, diff.Context: dim}
+	for _, l := range file.Lines {
+		p.verbatim(inks[l.Kind], l.String())
+	}
+}
+
+// outcomeScreen says what an apply did.
+type outcomeScreen struct{ plan *app.Plan }
+
+func (*outcomeScreen) title() string { return "Applied" }
+
+func (*outcomeScreen) keys() []binding {
+	return []binding{
+		{keys: "enter", label: "done", help: "Go back to the tree", do: (*Model).back},
+		{keys: "v", label: "verify", help: "Run the real CLIs against a stand-in model, and compare", do: (*Model).openVerify},
+		{keys: "u", label: "undo", help: "Review taking back the last apply", do: func(m *Model) tea.Cmd { return m.reviewPlan(m.app.PlanUndo) }},
+		{keys: "q", help: "Quit", do: func(m *Model) tea.Cmd { m.back(); return m.quit() }},
+	}
+}
+
+func (s *outcomeScreen) draw(m *Model, p *page) {
+	p.hang(good.of("✓ "), strong, "Done: "+s.plan.Title+".")
+	drawSavings(p, s.plan)
+	if restarts := s.plan.Restarts(); len(restarts) > 0 {
+		p.gap()
+		p.say(warning, "Restart "+strings.Join(restarts, ", ")+" to see it.")
+	}
+	m.drawCaveats(p, s.plan)
+	p.gap()
+	p.say(plain, "Press v to verify: that runs your CLIs against a stand-in model, and checks what they send.")
+	p.section("Changed " + text.Plural(len(s.plan.Paths()), "file"))
+	for _, path := range s.plan.Paths() {
+		p.say(dim, m.app.Host.Tilde(path))
+	}
+}
+
+// alertScreen lists the files that cannot be read, and the rules that do not hold.
+type alertScreen struct{}
+
+func (alertScreen) title() string { return "Problems" }
+
+func (alertScreen) keys() []binding {
+	return []binding{{keys: "enter", label: "review a fix", help: "Review the edits that bring the files in line with the rules", do: (*Model).reviewPending}}
+}
+
+func (alertScreen) draw(m *Model, p *page) {
+	for _, alert := range m.alerts {
+		p.gap()
+		p.hang(bad.of("! "), plain, alert)
+	}
+}

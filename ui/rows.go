@@ -1,0 +1,227 @@
+package ui
+
+import (
+	"strconv"
+	"strings"
+
+	"mcptrim/internal/app"
+	"mcptrim/internal/text"
+	"mcptrim/scopes"
+)
+
+// The widths of the tree's columns, each with the gap before it.
+const (
+	originCells = 11
+	toolsCells  = 8
+	bytesCells  = 9
+	tokensCells = 8
+	sentCells   = 7
+	callsCells  = 6
+	// indentCells is one level of the tree, and leastName what a name keeps before columns are dropped.
+	indentCells = 2
+	leastName   = 33
+)
+
+// columns says how wide the parts of a row are. One that has no room is 0.
+type columns struct{ name, origin, bytes, bar, calls int }
+
+func (m *Model) columns(width int) columns {
+	c := columns{name: width - 2 - toolsCells - tokensCells - sentCells}
+	take := func(cells int) int {
+		if c.name-cells < leastName {
+			return 0
+		}
+		c.name -= cells
+		return cells
+	}
+	c.origin = take(originCells)
+	if m.counted() {
+		c.calls = take(callsCells)
+	}
+	c.bar = take(5)
+	if c.name-bytesCells >= leastName+8 {
+		c.bytes = take(bytesCells)
+	}
+	if c.bar > 0 {
+		c.bar += take(min(16, (c.name-leastName)/2))
+	}
+	return c
+}
+
+func (m *Model) headingRow(c columns) line {
+	title := func(name string, o order) line {
+		if m.tree.order == o {
+			return accent.of(name + "▾")
+		}
+		return dim.of(name)
+	}
+	return join(blank(1), join(blank(4), title("name", byName)).left(c.name), dim.of(" rule").left(c.origin), dim.of("tools").right(toolsCells),
+		dim.of("bytes").right(c.bytes), title("tokens", byWeight).right(tokensCells), blank(c.bar), dim.of("sent").right(sentCells), title("calls", byCalls).right(c.calls))
+}
+
+// mark shows a state by its shape. A rule that does not hold is never an off.
+func mark(t app.Tally) line {
+	switch {
+	case t.Absent:
+		return dim.of("-")
+	case t.Unheld:
+		return bad.of("!")
+	case !t.On:
+		return dim.of("○")
+	case t.Partly():
+		return good.of("◐")
+	}
+	return good.of("●")
+}
+
+// stateWords is mark in words.
+func stateWords(t app.Tally) string {
+	switch {
+	case t.Absent:
+		return "absent"
+	case t.Unheld:
+		return "still sent"
+	case !t.On:
+		return "off"
+	case t.Partly():
+		return strconv.Itoa(t.ToolsOn) + " of " + strconv.Itoa(t.Tools) + " on"
+	}
+	return "on"
+}
+
+func (m *Model) drawRow(r *row, c columns) line {
+	server, t := m.w.Servers[r.Server], m.tally(r)
+	ink := plain
+	if !t.On {
+		ink = dim
+	}
+	name := join(m.rowLabel(r, t, ink), m.badges(r))
+	if note := m.statusNote(r, t); note != nil {
+		// A server without a catalog has no figures, so its note takes their place.
+		return join(name.left(c.name), m.origin(r, t).left(c.origin), join(blank(1), note).right(toolsCells+c.bytes+tokensCells+c.bar+sentCells+c.calls))
+	}
+	tools, size, tokens, sent := "", "?", "?", "?"
+	if r.Tool == "" {
+		if tools = strconv.Itoa(t.Tools); t.ToolsOn < t.Tools {
+			tools = strconv.Itoa(t.ToolsOn) + "/" + tools
+		}
+	}
+	if server.Catalog != nil {
+		size, tokens, sent = text.Bytes(t.Bytes), text.Count(t.Tokens), text.Count(t.EveryRequest.Tokens)
+	}
+	calls, callsInk := m.use(r).Calls, ink
+	if calls == 0 {
+		callsInk = dim
+	}
+	return join(name.left(c.name), m.origin(r, t).left(c.origin), ink.of(tools).right(toolsCells), dim.of(size).right(c.bytes), ink.of(tokens).right(tokensCells),
+		join(blank(1), m.bar(t, c.bar-1)).left(c.bar), ink.of(sent).right(sentCells), callsInk.of(text.Count(calls)).right(c.calls))
+}
+
+// bar draws a row's tokens against the heaviest row's, solid for the tools that are on.
+func (m *Model) bar(t app.Tally, cells int) line {
+	if t.Tokens == 0 || cells <= 0 {
+		return nil
+	}
+	halves := max(1, t.Tokens*cells*2/m.tree.heaviest)
+	if t.TokensOn == t.Tokens {
+		return accent.of(strings.Repeat("━", halves/2) + strings.Repeat("╸", halves%2))
+	}
+	return gauge(t.TokensOn, t.Tokens, (halves+1)/2, accent)
+}
+
+func (m *Model) rowLabel(r *row, t app.Tally, ink look) line {
+	arrow, gap := "  ", plain.of(" ")
+	if r.folds() {
+		if arrow = "▸ "; m.tree.unfolded(r.id) {
+			arrow = "▾ "
+		}
+	}
+	if t.Pending {
+		gap = warning.of("*")
+	}
+	if r.depth == 0 && ink == plain {
+		ink = strong
+	}
+	return join(blank(r.depth*indentCells), dim.of(arrow), mark(t), gap, highlight(r.name(), m.tree.filter.Words(), ink))
+}
+
+// highlight marks the first of some lower-case words that stands in a name.
+func highlight(name string, words []string, ink look) line {
+	lower := strings.ToLower(name)
+	for _, word := range words {
+		if i := strings.Index(lower, word); i >= 0 && len(lower) == len(name) {
+			return join(ink.of(name[:i]), found.of(name[i:i+len(word)]), ink.of(name[i+len(word):]))
+		}
+	}
+	return ink.of(name)
+}
+
+// badges follow a server's name, and say what its figures do not.
+func (m *Model) badges(r *row) line {
+	server := m.w.Servers[r.Server]
+	if r.depth > 0 || server.Catalog == nil {
+		return nil
+	}
+	var badges line
+	if level := m.sheet(m.cli, true).Servers[r.Server].Slim; level != "" && level != scopes.Full {
+		badges = join(badges, accent.f(" %s", level))
+	}
+	if growth := server.Growth(); growth != nil {
+		badges = join(badges, warning.f(" ▲ grown %s", text.Bytes(growth.Bytes)))
+	}
+	if server.Status != app.OK {
+		badges = join(badges, warning.of(" outdated"))
+	}
+	return badges
+}
+
+// statusNote says why a server has no figures, and which key helps.
+func (m *Model) statusNote(r *row, t app.Tally) line {
+	switch server := m.w.Servers[r.Server]; {
+	case r.depth > 0:
+		return nil
+	case t.Absent:
+		return dim.f("not in %s", m.cli.Title)
+	case server.Catalog != nil:
+		return nil
+	case server.Undefined():
+		return dim.of("weight unknown: in no file")
+	case server.Status == app.Untrusted:
+		return join(dim.of("weight unknown: "), warning.of("approve with t"))
+	case server.Status == app.NeedsLogin:
+		return join(dim.of("weight unknown: "), warning.of("sign in with L"))
+	case server.Status == app.Failed:
+		return join(dim.of("weight unknown: "), bad.of("failed"), dim.of(", see i"))
+	}
+	return dim.f("%s listing its tools", m.spinner.View())
+}
+
+// origin says whether a row's state is set here, or comes from a row above it, another scope or the CLI's own settings.
+func (m *Model) origin(r *row, t app.Tally) line {
+	switch rule := t.Rule; {
+	case t.Absent, rule == nil && (t.On || r.Tool == "" && m.ruled(r)):
+		return nil
+	case rule == nil:
+		return dim.of(" ↑ config")
+	case !m.w.SetHere(rule, m.where()) && rule.Scope > m.scope:
+		return warning.f(" ↓ %s", rule.Scope)
+	case !m.w.SetHere(rule, m.where()):
+		return dim.f(" ↑ %s", rule.Scope)
+	case rule.Level() == scopes.ServerLevel && r.depth > 0:
+		return dim.of(" ↑ server")
+	case rule.Level() == scopes.FamilyLevel && r.Tool != "":
+		return dim.of(" ↑ family")
+	}
+	return accent.of(" set here")
+}
+
+// ruled reports whether a rule decides for any tool of a row.
+func (m *Model) ruled(r *row) bool {
+	tools := m.sheet(m.cli, true).Servers[r.Server].Tools
+	for _, i := range r.Tools {
+		if tools[i].Rule != nil {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,113 @@
+package ui
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"mcptrim/internal/app"
+	"mcptrim/internal/catalogdiff"
+	"mcptrim/internal/text"
+	"mcptrim/scopes"
+)
+
+// slimScreen shows what each level of slimming saves on one server, and stages one.
+type slimScreen struct {
+	server string
+	levels []app.SlimLevel
+}
+
+func needsSlimmable(m *Model) string {
+	return all(
+		unless(needsSwitch, func(m *Model) bool { return m.server().Catalog != nil }, "Only a server whose tools are known can be slimmed."),
+		unless(needsSwitch, func(m *Model) bool { return !m.server().Remote() }, "The gate can slim only a server that is started by a command."),
+		unless(needsSwitch, func(m *Model) bool { return m.scope != scopes.Agent }, "Slimming holds for every agent. Press s for another scope."),
+	)(m)
+}
+
+func (m *Model) openSlim() tea.Cmd {
+	s, cli, pending := &slimScreen{server: m.server().Name}, m.cli.Name, m.pending
+	m.open(s)
+	return start(m, s, "Slimming the definitions", func(ctx context.Context) ([]app.SlimLevel, error) {
+		return m.app.SlimLevelsOf(ctx, s.server, cli, pending)
+	}, func(levels []app.SlimLevel, err error) tea.Cmd {
+		if s.levels = levels; m.top().screen == s {
+			m.top().cursor = slices.IndexFunc(levels, func(level app.SlimLevel) bool { return level.Current })
+		}
+		return m.failScreen(s, err)
+	})
+}
+
+func (*slimScreen) title() string { return "Slim" }
+
+func (s *slimScreen) keys() []binding {
+	return []binding{{keys: "enter space", label: "stage this level", help: "Make the level under the cursor pending", why: needsResult, do: func(m *Model) tea.Cmd {
+		level := s.levels[m.chosen()].Level
+		m.back()
+		return m.stage(m.w.StageLevel(m.pending, level, s.server, m.where()))
+	}}}
+}
+
+func (s *slimScreen) draw(m *Model, p *page) {
+	keeps := map[scopes.State]string{
+		scopes.Full: "as the server lists them", scopes.Lossless: "without what says nothing",
+		scopes.Brief: "three sentences a tool", scopes.Terse: "one sentence a tool",
+	}
+	p.say(strong, fmt.Sprintf("Serve %s with shorter definitions, and every tool kept", s.server))
+	p.gap()
+	rows, full := [][]line{headings("level", "definitions", "every request", "on demand", "")}, s.levels[0]
+	for _, level := range s.levels {
+		row := []line{strong.of(string(level.Level)), plain.of(keeps[level.Level]), change(full.EveryRequest.Tokens, level.EveryRequest.Tokens), nil, nil}
+		if full.OnDemand.Tokens > 0 {
+			row[3] = change(full.OnDemand.Tokens, level.OnDemand.Tokens)
+		}
+		if level.Current {
+			row[4] = accent.of("now")
+		}
+		rows = append(rows, row)
+	}
+	p.choices("llrrl", rows)
+	p.gap()
+	p.say(dim, "Tokens as "+m.cli.Title+" sends them. At brief and terse the gate adds one tool, counted here, that returns the removed text. "+
+		"The effect on a model's accuracy is not measured.")
+}
+
+// growthScreen shows how a server's tools have changed since it was last reviewed.
+type growthScreen struct{ app.SinceReview }
+
+func needsGrowth(m *Model) string {
+	return unless(needsRow, func(m *Model) bool { return m.server().Growth() != nil }, "This server has not grown since it was last reviewed.")(m)
+}
+
+func (m *Model) openGrowth() tea.Cmd { return m.open(&growthScreen{m.w.SinceReview(m.server())}) }
+
+func (*growthScreen) title() string { return "Growth" }
+
+func (s *growthScreen) keys() []binding {
+	return []binding{{keys: "enter", label: "mark as reviewed", help: "Count the server's growth from now on", why: needsIdle, do: func(m *Model) tea.Cmd {
+		servers, err := m.w.Named(s.Server)
+		if err != nil {
+			return m.fail(err)
+		}
+		save := m.w.MarkReviewed(servers...)
+		return m.write("Saving", func(context.Context) error { return save() })
+	}}}
+}
+
+func (s *growthScreen) draw(m *Model, p *page) {
+	p.say(strong, fmt.Sprintf("%s: %s → %s since it was reviewed, %s", s.Server, text.Bytes(s.OldBytes), text.Bytes(s.NewBytes), text.Age(m.app.Host.Now().Sub(s.Since))))
+	var rows [][]line
+	add := func(ink look, word string, tools []catalogdiff.Resize) {
+		for _, tool := range tools {
+			rows = append(rows, []line{ink.of(word), plain.of(tool.Name), dim.of(text.Bytes(tool.OldBytes) + " →"), plain.of(text.Bytes(tool.NewBytes))})
+		}
+	}
+	add(warning, "added", s.Added)
+	add(warning, "grown", s.Grown)
+	add(good, "shrunk", s.Shrunk)
+	add(good, "removed", s.Removed)
+	p.gap()
+	p.table("llrr", rows)
+}
