@@ -110,8 +110,10 @@ type Problem struct {
 // Verdict is whether a tool is sent, and what decides that.
 type Verdict struct {
 	Off bool
-	Why string // a few words: "listed in permissions.deny"
-	At  Ref    // empty when nothing speaks
+	// Asks is set when the tool is sent and each call needs the user's consent, in a CLI whose lists decide that too.
+	Asks bool
+	Why  string // a few words: "listed in permissions.deny"
+	At   Ref    // empty when nothing speaks
 	// Scope is how far the deciding setting reaches.
 	Scope scopes.Scope
 	// Lift would take the block away. It is set only if that frees nothing but the tool asked about, or its server.

@@ -11,6 +11,10 @@ import (
 // Edits writes each change into the layer of the wanted scope, or into the profile.
 func (v *view) Edits(want *config.Want) config.Edits {
 	var edits config.Edits
+	if want.Agent != "" && want.Shared {
+		// Profiles are in the home, so teammates have none of this user's.
+		return edits
+	}
 	for i := range want.Changes {
 		change := &want.Changes[i]
 		found := v.server(change.Entry)
@@ -55,8 +59,6 @@ func (v *view) layerFor(want *config.Want, found *server) (*layer, string) {
 	})
 	tilde := v.files.Host.Tilde
 	switch {
-	case want.Agent != "" && want.Shared:
-		return nil, "Codex keeps profiles in the home, so a repository cannot hold their rules"
 	case want.Agent != "" && index < 0:
 		return nil, fmt.Sprintf("Codex has no profile %s", want.Agent)
 	case index < 0 || want.Agent == "" && want.Scope != scopes.Global && want.Dir == v.files.Host.Home:

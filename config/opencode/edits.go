@@ -16,6 +16,8 @@ type editor struct {
 	rules *rules
 	edits config.Edits
 	entry *config.Entry // the server being changed
+	// asks has the names of its tools for which the user's own files ask, whatever wider marks allow.
+	asks map[string]bool
 	// choices has the layers that may take an agent's rules, best first; under "", the top-level ones.
 	choices map[string][]*layer
 }
@@ -25,7 +27,10 @@ func (v *view) Edits(want *config.Want) config.Edits {
 	e := &editor{view: v, want: want, rules: v.readRules(), choices: map[string][]*layer{}}
 	for i := range want.Changes {
 		change := &want.Changes[i]
-		e.entry = change.Entry
+		e.entry, e.asks = change.Entry, map[string]bool{}
+		for _, tool := range append([]string{config.LaterTool}, change.Keep...) {
+			e.asks[wireName(e.entry.Name, tool)] = want.Own(e.entry, tool).Asks
+		}
 		switch {
 		case want.Agent != "" && !e.hasAgent(want.Agent):
 			e.refuse("OpenCode has no agent %s here, and a rule for it would create one", want.Agent)
@@ -106,7 +111,7 @@ func (e *editor) switchTools(change *config.Change) {
 	}
 	for _, tool := range on {
 		name := wireName(e.entry.Name, tool)
-		if r := e.rules.decider(e.want.Agent, name); r != nil && r.denies {
+		if e.needsOpening(name) {
 			e.write(e.want.Agent, name, cmp.Or(kept[name], e.actionWhenOn(name)))
 		}
 	}
@@ -115,11 +120,17 @@ func (e *editor) switchTools(change *config.Change) {
 	}
 }
 
+// needsOpening reports whether a tool that should be on is denied, or is allowed where the user asks.
+func (e *editor) needsOpening(name string) bool {
+	r := e.rules.decider(e.want.Agent, name)
+	return r != nil && (r.denies || r.action == allow && e.asks[name])
+}
+
 // actionWhenOn is what a call would get without the denies that name the tool or its server. Under a deny of
 // everything the least that sends the tool is to ask, and so it is for teammates, whose own rules are unknown.
 func (e *editor) actionWhenOn(name string) string {
 	r := e.rules.beneath(e.want.Agent, name, func(r *rule) bool { return r.denies && stem(r.key) != "*" })
-	if r == nil && !e.want.Shared || r != nil && r.action == allow {
+	if !e.asks[name] && (r == nil && !e.want.Shared || r != nil && r.action == allow) {
 		return allow
 	}
 	return ask
@@ -173,7 +184,7 @@ func (e *editor) openServer(actions map[string]string) {
 	agent, later := e.want.Agent, wireName(e.entry.Name, config.LaterTool)
 	if clash := e.clash(e.entry.Name, e.want.Known); clash != "" {
 		e.refuse("the pattern %s* also hits %s, so tools that the server adds later stay off", e.prefix(), clash)
-	} else if r := e.rules.decider(agent, later); r != nil && r.denies {
+	} else if e.needsOpening(later) {
 		e.write(agent, e.prefix()+"*", actions[later])
 	}
 	for _, name := range slices.Sorted(maps.Keys(actions)) {

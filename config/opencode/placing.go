@@ -141,7 +141,8 @@ func (s *ruleSet) comesLast(l *layer, key, action string, rivals []*slot) bool {
 		r := rival.winner()
 		// Rules for single tools may follow one that opens their server: they are meant to hold.
 		exception := action != deny && isPattern(stem(key)) && !covers(r.key, strings.TrimSuffix(stem(key), "*"))
-		return r.key != key && rival.compare(at) > 0 && r.denies != (action == deny) && !exception
+		disagrees := r.denies != (action == deny) || action == ask && r.action == allow
+		return r.key != key && rival.compare(at) > 0 && disagrees && !exception
 	})
 }
 

@@ -74,7 +74,7 @@ func (r *rule) verdict() config.Verdict {
 	case r.layer == nil:
 		return config.Verdict{Off: true, Why: "the built-in agent " + explorer + " gets no MCP tools", Scope: scopes.Agent}
 	}
-	verdict := config.Verdict{Off: r.denies, Why: "allowed by ", At: r.at, Scope: r.layer.scope}
+	verdict := config.Verdict{Off: r.denies, Asks: r.action == ask, Why: "allowed by ", At: r.at, Scope: r.layer.scope}
 	if r.denies {
 		verdict.Why = "denied by "
 	}

@@ -26,7 +26,7 @@ func (l *launch) misses(v *view, agent string) []miss {
 	for _, entry := range l.servers(v, agent) {
 		for _, tool := range l.toCheck(entry) {
 			if want, rule := l.wanted(agent, entry, tool); want != "" {
-				if verdict := v.Verdict(agent, entry, tool); verdict.Off != (want == scopes.Off) {
+				if verdict := v.Verdict(agent, entry, tool); verdict.Off != (want == scopes.Off) || l.widens(agent, entry, tool, verdict) {
 					found = append(found, miss{entry, tool, want, rule, verdict})
 				}
 			}
@@ -36,6 +36,11 @@ func (l *launch) misses(v *view, agent string) []miss {
 		}
 	}
 	return found
+}
+
+// widens reports whether a mark made for a wider scope lets a tool run unasked where the user's own files ask.
+func (l *launch) widens(agent string, entry *config.Entry, tool string, verdict config.Verdict) bool {
+	return !verdict.Off && !verdict.Asks && verdict.At.File != nil && l.ownVerdict(agent, entry, tool).Asks
 }
 
 // toCheck lists the tools of a server that a mark could have affected, or that a rule is about.
@@ -99,12 +104,19 @@ func (l *launch) wanted(agent string, entry *config.Entry, tool string) (scopes.
 		return "", nil
 	case agent != "" && rule.Scope != scopes.Agent:
 		// An agent that the user restricted stays so, unless the rule is about that agent.
-		return "", nil
+		return offIf(own.Scope == scopes.Agent), nil
 	case tool != "" && rule.Level() == scopes.ServerLevel:
-		// Turning a server on leaves the offs of its tools standing.
-		return "", nil
+		// Turning a server on leaves the offs of its tools standing. Under an off of the whole server, they cannot be seen.
+		return offIf(tool != config.LaterTool && !l.ownVerdict(agent, entry, config.LaterTool).Off), nil
 	}
 	return scopes.On, rule
+}
+
+func offIf(condition bool) scopes.State {
+	if condition {
+		return scopes.Off
+	}
+	return ""
 }
 
 // settingMisses compares how a server's tools are loaded and slimmed.
