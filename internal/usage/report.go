@@ -120,7 +120,7 @@ func Sum(conversations []*Conversation) *Report {
 			projects[c.Project] = project
 			r.Projects = append(r.Projects, project)
 		}
-		r.Totals.add(c)
+		r.add(c)
 		project.add(c)
 		for name, use := range uses(c) {
 			tool := c.Names.Resolve(name)
