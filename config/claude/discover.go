@@ -190,7 +190,7 @@ func (v *view) readEntry(entry *config.Entry, own map[string]string) *server {
 	}
 	entry.Target = config.Expand(entry.Declared, config.Dollars{Defaults: true, Lookup: lookup}.For(entry))
 	if entry.IsLocal() {
-		entry.Target.Dir, entry.Target.OwnDir, entry.Target.Inherited = v.at.Dir, entry.Repository, v.inherited()
+		entry.Target.Dir, entry.Target.OwnDir, entry.Target.Inherited = v.at.Dir, entry.Repository || entry.Origin == config.FromLocal, v.inherited()
 		for _, name := range slices.Sorted(maps.Keys(own)) {
 			entry.Target.Inherited = append(entry.Target.Inherited, name+"="+own[name])
 		}

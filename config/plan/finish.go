@@ -241,6 +241,10 @@ func (r *Result) editExcludes(old *ledger.Ledger) error {
 		if slices.Equal(was[path], now[path]) {
 			continue
 		}
+		if i := slices.IndexFunc(r.Edits, func(e Edit) bool { return e.Path == path }); i >= 0 {
+			r.Edits[i].After = []byte(ledger.ReconcileExcludes(string(r.Edits[i].After), was[path], now[path]))
+			continue
+		}
 		before, err := atomicfile.Read(path)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err

@@ -89,7 +89,7 @@ func (p *Plan) commit(ctx context.Context) error {
 
 	stored := p.base[0]
 	stored.After = owned.Encode()
-	changes = append(append(changes, stored), p.undone...)
+	changes = slices.Concat(p.private, changes, []commit.Change{stored}, p.undone)
 	for _, checked := range p.base[1:] {
 		if !slices.ContainsFunc(changes, func(c commit.Change) bool { return c.Real == checked.Real }) {
 			changes = append(changes, checked)

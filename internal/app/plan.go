@@ -29,6 +29,8 @@ type Request struct {
 	All bool
 	// Title names the change in the journal. By default it is made from the edits.
 	Title string
+	// Notes go before the plan's own.
+	Notes []string
 }
 
 // Plan is the edits that a request needs, ready to be reviewed and applied. Nothing is written until Apply.
@@ -53,8 +55,11 @@ type Plan struct {
 	// entry is for the journal. An undo has none, and removes the one in undone instead.
 	entry  *journal.Entry
 	undone []commit.Change
-	made   time.Time
-	again  func(*Workspace) (*Plan, error)
+	// private are changes to mcptrim's own files that no diff shows, and shown is what a diff may show of moved entries.
+	private []commit.Change
+	shown   []string
+	made    time.Time
+	again   func(*Workspace) (*Plan, error)
 }
 
 // Empty reports whether the plan changes no file of the user's.
@@ -90,7 +95,7 @@ func (w *Workspace) Plan(request Request) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.Notes = append(p.Notes, w.overruled(request.Edits, d.rules)...)
+	p.Notes = slices.Concat(request.Notes, p.Notes, w.overruled(request.Edits, d.rules))
 	p.again = func(w *Workspace) (*Plan, error) { return w.Plan(request) }
 	return p, nil
 }
@@ -195,11 +200,7 @@ func changeTo(file *config.File, doc *edit.Doc) commit.Change {
 func (p *Plan) take(result *plan.Result) {
 	p.edits, p.after, p.ledger = append(p.edits, result.Edits...), result.Files, result.Ledger
 	p.Gaps, p.Notes, p.Problems = result.Gaps, append(p.Notes, result.Notes...), result.Problems
-	for _, e := range result.Edits {
-		if e.Was != nil {
-			p.entry.Steps = append(p.entry.Steps, plan.Step{Real: e.Real, Was: e.Was, Now: e.Now})
-		}
-	}
+	p.entry.Steps = result.Steps()
 }
 
 // makeFiles runs the planner on a snapshot in which the policy files already hold the draft's rules.

@@ -29,6 +29,7 @@ func (p *Plan) Diffs() []FileDiff {
 		var mask *diff.Mask
 		if e.Secret {
 			mask = maskFor(e, p.after.Load(e.Real))
+			mask.Show(p.shown...)
 		}
 		diffs[i] = FileDiff{text.Line(p.app.Host.Tilde(e.Path)), e.Before == nil, e.After == nil, diff.Lines(e.Before, e.After, mask)}
 	}
@@ -131,7 +132,7 @@ func (w *Workspace) addSavings(p *Plan, agent string) error {
 	if p.Empty() {
 		return nil
 	}
-	planned, err := w.app.load(p.after, w.Place)
+	planned, err := w.reload(p.after, w.Place)
 	if err != nil {
 		return err
 	}

@@ -56,6 +56,10 @@ func (w *Workspace) planUndo(reviewed string) (*Plan, error) {
 			return nil, err
 		}
 	}
+	p.undone, p.again = []commit.Change{removal}, func(w *Workspace) (*Plan, error) { return w.planUndo(removal.Path) }
+	if entry.Move != nil {
+		return p, w.moveBack(p, entry, files)
+	}
 	copies, err := w.copiesFor(entry, files, p.ledger)
 	if err != nil {
 		return nil, err
@@ -65,7 +69,6 @@ func (w *Workspace) planUndo(reviewed string) (*Plan, error) {
 		return nil, err
 	}
 	p.take(result)
-	p.undone, p.again = []commit.Change{removal}, func(w *Workspace) (*Plan, error) { return w.planUndo(removal.Path) }
 	return p, w.addSavings(p, "")
 }
 

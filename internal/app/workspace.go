@@ -74,18 +74,26 @@ func (a *App) Load(ctx context.Context) (*Workspace, error) {
 }
 
 func (a *App) load(files *config.Files, at config.Place) (*Workspace, error) {
-	w := &Workspace{Place: at, app: a, files: files}
-	var err error
-	if w.policy, err = policy.Load(files, policy.PersonalPath(a.Host)); err != nil {
+	approvals, err := approval.Load(a.Host)
+	if err != nil {
 		return nil, err
 	}
+	return (&Workspace{app: a, approvals: approvals}).reload(files, at)
+}
+
+// reload reads other files, or another place, under the same approvals.
+func (w *Workspace) reload(files *config.Files, at config.Place) (_ *Workspace, err error) {
+	rules := w.policy
+	if files != w.files {
+		if rules, err = policy.Load(files, policy.PersonalPath(w.app.Host)); err != nil {
+			return nil, err
+		}
+	}
+	w = &Workspace{Place: at, app: w.app, files: files, policy: rules, approvals: w.approvals}
 	if w.rules, err = w.policy.RulesAt(at); err != nil {
 		return nil, err
 	}
-	if w.approvals, err = approval.Load(a.Host); err != nil {
-		return nil, err
-	}
-	w.CLIs = inParallel(a.Adapters, w.readCLI)
+	w.CLIs = inParallel(w.app.Adapters, w.readCLI)
 	w.gatherServers()
 	inParallel(w.Servers, func(s *Server) bool { w.recall(s); return true })
 	for _, cli := range w.InUse() {

@@ -20,14 +20,16 @@ type Store struct {
 	Version int `json:"version"`
 	// Projects maps a project's main checkout to the fingerprints of its approved entries.
 	Projects map[string][]string `json:"projects"`
+
+	stored []byte
 }
 
 func path(h host.Host) string { return filepath.Join(h.StateDir(), "approvals.json") }
 
 // Load reads the approvals. A missing file has none.
 func Load(h host.Host) (*Store, error) {
-	store := &Store{}
 	data, err := commit.Read(path(h))
+	store := &Store{stored: data}
 	if len(data) == 0 {
 		return store, err
 	}
@@ -47,10 +49,14 @@ func (s *Store) Allows(at config.Place, entry *config.Entry) bool {
 
 // Set gives or withdraws the approval of an entry.
 func (s *Store) Set(at config.Place, entry *config.Entry, approved bool) {
+	s.SetFingerprint(at, entry.Fingerprint(), approved)
+}
+
+// SetFingerprint is Set for an entry that is no longer at hand.
+func (s *Store) SetFingerprint(at config.Place, fingerprint string, approved bool) {
 	if s.Projects == nil {
 		s.Projects = map[string][]string{}
 	}
-	fingerprint := entry.Fingerprint()
 	kept := slices.DeleteFunc(s.Projects[at.Project], func(other string) bool { return other == fingerprint })
 	if approved {
 		kept = append(kept, fingerprint)
@@ -61,11 +67,16 @@ func (s *Store) Set(at config.Place, entry *config.Entry, approved bool) {
 }
 
 // Save writes the approvals.
-func (s *Store) Save(h host.Host) error {
+func (s *Store) Save(h host.Host) error { return atomicfile.Write(path(h), s.encode(), 0o600) }
+
+// Change returns what Save would write, for a commit that has other files too.
+func (s *Store) Change(h host.Host) commit.Change {
+	return commit.Change{Path: path(h), Real: host.RealPath(path(h)), Before: s.stored, After: s.encode(), Mode: 0o600}
+}
+
+func (s *Store) encode() []byte {
 	s.Version = version
-	data, err := json.MarshalIndent(s, "", "  ")
-	if err != nil {
-		return err
-	}
-	return atomicfile.Write(path(h), append(data, '\n'), 0o600)
+	// Strings, and slices and maps of them, always encode.
+	data, _ := json.MarshalIndent(s, "", "  ")
+	return append(data, '\n')
 }

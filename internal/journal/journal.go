@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"mcptrim/config/commit"
+	"mcptrim/config/ledger"
+	"mcptrim/config/move"
 	"mcptrim/config/plan"
 	"mcptrim/internal/host"
 	"mcptrim/scopes"
@@ -33,6 +35,18 @@ type Entry struct {
 	Dir     string      `json:"dir"` // the launch folder
 	Steps   []plan.Step `json:"steps,omitempty"`
 	Texts   []Text      `json:"texts,omitempty"`
+	Move    *Move       `json:"move,omitempty"`
+}
+
+// Move is a server's change of place, which comes after the steps in Unmarked and before the entry's own.
+type Move struct {
+	Unmarked []plan.Step `json:"unmarked,omitempty"`
+	move.Record
+	// Hidden are the files that the move kept out of git, and Revealed those that it no longer does.
+	Hidden   []ledger.Exclude `json:"hidden,omitempty"`
+	Revealed []ledger.Exclude `json:"revealed,omitempty"`
+	// Approved are the fingerprints that the move approved.
+	Approved []string `json:"approved,omitempty"`
 }
 
 // Text is the change to a file that holds no server: a policy, or an instruction file.
@@ -109,7 +123,11 @@ func (j Journal) Last() (*Entry, commit.Change, error) {
 	if entry.Version > version {
 		return nil, removal, fmt.Errorf("%s is from a newer mcptrim; upgrade to undo it", removal.Path)
 	}
-	if slices.ContainsFunc(entry.Steps, func(step plan.Step) bool { return step.Was == nil || step.Now == nil }) {
+	steps := entry.Steps
+	if entry.Move != nil {
+		steps = slices.Concat(steps, entry.Move.Unmarked)
+	}
+	if slices.ContainsFunc(steps, func(step plan.Step) bool { return step.Was == nil || step.Now == nil }) {
 		return nil, removal, fmt.Errorf("%s is damaged, so that apply cannot be undone", removal.Path)
 	}
 	return entry, removal, nil

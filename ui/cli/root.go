@@ -77,6 +77,7 @@ func (s *session) rootCommand() *cobra.Command {
 		commands  []*cobra.Command
 	}{
 		{"rules", "Weigh and switch tools:", s.ruleCommands()},
+		{"scoping", "Choose where and how servers load:", s.scopingCommands()},
 		{"files", "Keep the files in line:", s.fileCommands()},
 		{"servers", "Reach servers:", s.serverCommands()},
 		{"history", "Learn from past conversations:", s.historyCommands()},

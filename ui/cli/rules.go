@@ -57,6 +57,16 @@ func (f *ruleFlags) where() (app.Where, error) {
 	return where, nil
 }
 
+func (f *ruleFlags) sharing() app.Sharing {
+	switch {
+	case f.personal:
+		return app.Personal
+	case f.shared:
+		return app.Shared
+	}
+	return app.Auto
+}
+
 func (f *ruleFlags) selection(args []string) app.Selection {
 	return app.Selection{Server: args[0], Families: f.families, Tools: args[1:]}
 }
@@ -71,15 +81,10 @@ func (s *session) changeRules(cmd *cobra.Command, f *ruleFlags, choose func(*app
 	if err != nil {
 		return err
 	}
-	request := app.Request{NoGate: s.noGate}
+	request := app.Request{Sharing: f.sharing(), NoGate: s.noGate}
 	request.Edits, err = choose(w, where)
 	if s.progress(""); err != nil {
 		return err
-	}
-	if f.personal {
-		request.Sharing = app.Personal
-	} else if f.shared {
-		request.Sharing = app.Shared
 	}
 	p, err := w.Plan(request)
 	if err != nil {

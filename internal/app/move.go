@@ -1,0 +1,228 @@
+package app
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"mcptrim/config"
+	"mcptrim/config/ledger"
+	"mcptrim/config/move"
+	"mcptrim/config/plan"
+	"mcptrim/internal/approval"
+	"mcptrim/internal/journal"
+	"mcptrim/internal/text"
+	"mcptrim/scopes"
+)
+
+// MoveRequest asks to define a server at another level.
+type MoveRequest struct {
+	Server string
+	// To is scopes.Project or scopes.Global.
+	To  scopes.Scope
+	CLI string // "" for every CLI that has the server
+	// Sharing says which of a project's files may take it. Auto takes a personal one wherever a CLI has one.
+	Sharing Sharing
+	NoGate  bool
+}
+
+// PlanMove plans moving a server's definition, in all CLIs or none. mcptrim's marks come out of the entries first, and
+// the rules are planned again for the new places.
+func (w *Workspace) PlanMove(request MoveRequest) (*Plan, error) {
+	p, err := w.newPlan(fmt.Sprintf("move %s to %s", request.Server, map[scopes.Scope]string{scopes.Project: "this project", scopes.Global: "your own files"}[request.To]))
+	if err != nil {
+		return nil, err
+	}
+	p.again = func(w *Workspace) (*Plan, error) { return w.PlanMove(request) }
+	if err := w.adoptIfUnowned(p); err != nil {
+		return nil, err
+	}
+	m := &moving{w: w, MoveRequest: request, plan: p, owned: p.ledger, record: &journal.Move{}}
+	if err := m.route(); err != nil || len(m.routes) == 0 {
+		return p, err
+	}
+	unmarked, err := plan.Unmark(w.files, m.owned, w.app.Adapters, m.inTheWay)
+	if err != nil {
+		return nil, err
+	}
+	moved, err := move.Make(unmarked.Files, m.items())
+	if err != nil {
+		return nil, err
+	}
+	if err := m.checkArrival(unmarked.Files, moved); err != nil {
+		return nil, err
+	}
+	m.record.Unmarked, m.record.Record, p.entry.Move = unmarked.Steps(), moved.Record, m.record
+	if err := m.approve(moved.Files()); err != nil {
+		return nil, err
+	}
+	return p, m.finish(unmarked, moved)
+}
+
+// moving is a move while it is planned.
+type moving struct {
+	MoveRequest
+	w      *Workspace
+	plan   *Plan
+	owned  *ledger.Ledger
+	routes []route
+	record *journal.Move
+}
+
+func (m *moving) items() []move.Item {
+	items := make([]move.Item, len(m.routes))
+	for i, r := range m.routes {
+		items[i] = r.Item
+	}
+	return items
+}
+
+// inTheWay picks the marks that lie in an entry or where it is going, the copies of it, and all in a personal file
+// that is about to be shared.
+func (m *moving) inTheWay(real string, mark *ledger.Mark) bool {
+	if mark.Private && (mark.Kind == config.ItemMark || mark.Project == m.w.Place.Project && mark.Key[len(mark.Key)-1] == m.Server) {
+		return true
+	}
+	holds := func(at config.Ref) bool {
+		return at.File.Real == real && len(mark.Key) >= len(at.Key) && slices.Equal(mark.Key[:len(at.Key)], at.Key)
+	}
+	return slices.ContainsFunc(m.routes, func(r route) bool {
+		return holds(r.From) || holds(r.To.At) || m.Sharing == Shared && r.To.At.File.Real == real && m.owned.Files[real].Exclude != nil
+	})
+}
+
+// approve lets the entries that the user has moved into the project be started, as any CLI reads them there. The
+// catalog of each stands in until it is listed again, so that the plan can weigh it.
+func (m *moving) approve(files *config.Files) error {
+	a := m.w.app
+	approvals, err := approval.Load(a.Host)
+	if err != nil {
+		return err
+	}
+	for _, cli := range m.w.CLIs {
+		entry := mainEntry(cli.adapter.Read(files, m.top()), m.Server)
+		i := slices.IndexFunc(m.routes, func(r route) bool { return entry != nil && r.To.At.File.Real == entry.At.File.Real })
+		if i < 0 {
+			continue
+		}
+		was := m.routes[i].entry
+		if key := targetKey(entry); a.known(key, entry.Target).catalog == nil {
+			a.answers.set(key, Answer{key: key, catalog: a.known(targetKey(was), was.Target).catalog})
+		}
+		// A value that the repository supplies is not the user's to have moved.
+		if !approvals.Allows(m.w.Place, entry) && len(entry.Borrowed) <= len(was.Borrowed) {
+			approvals.Set(m.w.Place, entry, true)
+			m.record.Approved = append(m.record.Approved, entry.Fingerprint())
+		}
+	}
+	if len(m.record.Approved) > 0 {
+		m.plan.private = append(m.plan.private, approvals.Change(a.Host))
+	}
+	approving := *m.w
+	approving.approvals, m.w = approvals, &approving
+	return nil
+}
+
+// finish plans the rules on the moved entries, and joins all edits.
+func (m *moving) finish(unmarked *plan.Result, moved *move.Move) error {
+	w, p, files := m.w, m.plan, moved.Files().Overlay()
+	for _, r := range m.routes {
+		// What was written for other servers must not reach teammates along with this one.
+		if record := m.owned.Files[r.To.At.File.Real]; m.Sharing == Shared && record != nil && record.Exclude != nil &&
+			slices.ContainsFunc(record.Marks, func(mark ledger.Mark) bool { return !slices.Contains(mark.Key, m.Server) }) {
+			files.Share(record.Path)
+		}
+	}
+	marked, err := w.makeFiles(draft{rules: w.rules, reach: plan.Personal, noGate: m.NoGate, files: files, ledger: unmarked.Ledger})
+	if err != nil {
+		return err
+	}
+	if err := m.checkOtherProjects(marked.Files); err != nil {
+		return err
+	}
+	if err := w.addPolicyEdits(p, w.rules, marked); err != nil {
+		return err
+	}
+	m.noteExcludes(unmarked.Files, moved.Files())
+	excludes, err := excludeEdits(w.files, m.record.Hidden, m.record.Revealed)
+	if err != nil {
+		return err
+	}
+	joined, err := marked.After(m.owned, slices.Concat(unmarked.Edits, w.entryEdits(p, unmarked.Files, moved)), excludes)
+	if err != nil {
+		return err
+	}
+	p.take(joined)
+	p.entry.Steps = marked.Steps()
+	m.explain(moved, marked.Ledger)
+	if err := w.addSavings(p, ""); err != nil {
+		return err
+	}
+	for i := range p.Savings {
+		p.Savings[i].Restart = p.Savings[i].Restart || m.moves(p.Savings[i].CLI)
+	}
+	return w.noteElsewhere(p)
+}
+
+func (m *moving) moves(cli string) bool {
+	return slices.ContainsFunc(m.routes, func(r route) bool { return r.cli.Name == cli })
+}
+
+// explain says what the user has yet to do.
+func (m *moving) explain(moved *move.Move, owned *ledger.Ledger) {
+	h := m.w.app.Host
+	var notes []string
+	if variables := moved.Record.Variables; len(variables) > 0 {
+		vault := h.Tilde(moved.VaultPath())
+		notes = append(notes, fmt.Sprintf("No secret goes into the repository: export %s before you start a CLI. "+
+			"The values are kept in %s, so adding `. %[2]s` to your shell's profile does that.", strings.Join(variables, ", "), vault))
+	}
+	for _, r := range m.routes {
+		file := h.Tilde(r.To.At.File.Path)
+		if r.To.Caveat != "" {
+			notes = append(notes, fmt.Sprintf("%s %s.", r.cli.Title, r.To.Caveat))
+		}
+		record := owned.Files[r.To.At.File.Real]
+		switch {
+		case !r.Public:
+		case m.Sharing == Auto && r.reach == committedFile:
+			notes = append(notes, fmt.Sprintf("%s has no personal file here, so it goes into %s, which git tracks.", r.cli.Title, file))
+		case m.Sharing != Shared && r.reach == untrackedFile && m.w.Place.Checkout != "":
+			notes = append(notes, fmt.Sprintf("%s is a file of your own, which mcptrim does not keep out of git.", file))
+		case m.Sharing == Shared && record != nil && slices.ContainsFunc(record.Marks, func(mark ledger.Mark) bool { return !mark.Shared }):
+			notes = append(notes, fmt.Sprintf("%s also holds personal rules while git does not track it. After `git add`, `mcptrim apply` takes them out.", file))
+		}
+		if r.Public && len(m.w.Place.Checkouts()) > 1 {
+			notes = append(notes, "The files in this checkout do not reach the project's other worktrees.")
+		}
+	}
+	for _, note := range notes {
+		if !slices.Contains(m.plan.Notes, note) {
+			m.plan.Notes = append(m.plan.Notes, note)
+		}
+	}
+}
+
+// noteElsewhere says what a plan changes in the requests of every other project.
+func (w *Workspace) noteElsewhere(p *Plan) error {
+	var sides [2]*Workspace
+	for i, files := range []*config.Files{w.files, p.after} {
+		var err error
+		if sides[i], err = w.reload(files, plan.Elsewhere(w.app.Host)); err != nil {
+			return err
+		}
+	}
+	var changes []string
+	for _, cli := range w.InUse() {
+		weigh := func(side *Workspace) int { return side.Sheet(side.findCLI(cli.Name), "", nil).EveryRequest.Tokens }
+		if saved := weigh(sides[0]) - weigh(sides[1]); saved > 0 {
+			changes = append(changes, fmt.Sprintf("%s fewer in %s", text.Count(saved), cli.Title))
+		} else if saved < 0 {
+			changes = append(changes, fmt.Sprintf("%s more in %s", text.Count(-saved), cli.Title))
+		}
+	}
+	if len(changes) > 0 {
+		p.Notes = slices.Insert(p.Notes, 0, "Tokens on every request in other projects: "+strings.Join(changes, ", ")+".")
+	}
+	return nil
+}
