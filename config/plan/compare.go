@@ -31,7 +31,7 @@ func (l *launch) misses(v *view, agent string) []miss {
 				}
 			}
 		}
-		if agent == "" && l.audience == user {
+		if agent == "" && l.audience != sharer {
 			found = append(found, l.settingMisses(v, entry)...)
 		}
 	}
@@ -126,7 +126,7 @@ func (l *launch) settingMisses(v *view, entry *config.Entry) []miss {
 	if resolver.Server(entry.Name).Off() {
 		return nil
 	}
-	if slim := resolver.Setting(scopes.Slimming, entry.Name, ""); slim.Rule != nil && slim.State() != scopes.Full &&
+	if slim := resolver.Setting(scopes.Slimming, entry.Name, ""); slim.Rule != nil && slim.State() != scopes.Full && l.audience == user &&
 		v.Setting(scopes.Slimming, entry, "") != slim.State() {
 		found = append(found, miss{entry: entry, want: slim.State(), rule: slim.Rule})
 	}

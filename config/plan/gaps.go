@@ -34,6 +34,10 @@ func (p *planner) check(files *config.Files) (gaps []Gap, misses int) {
 				if misses++; !p.reaches(l.site) || m.tool == "" && m.want == scopes.Off {
 					continue
 				}
+				// Where only projects define a server, each of them answers for it.
+				if l.scope == scopes.Global && m.entry.Origin == config.FromAccount && c.defined[m.entry.Name] {
+					continue
+				}
 				key := missKey{m.entry.Name, m.tool, m.want, m.agent, l.project()}
 				main, global := key, key
 				main.agent, global.project = "", ""

@@ -9,12 +9,12 @@ import (
 )
 
 // Unmark plans taking some marks out of the files. The planner puts back those that the policy still needs.
-func Unmark(files *config.Files, owned *ledger.Ledger, adapters []config.Adapter, gone func(real string, mark *ledger.Mark) bool) (*Result, error) {
+func Unmark(files *config.Files, owned *ledger.Ledger, adapters []config.Adapter, gone func(realPath string, mark *ledger.Mark) bool) (*Result, error) {
 	result := &Result{Ledger: owned.Clone(), Files: files.Overlay()}
-	for _, real := range slices.Sorted(maps.Keys(owned.Files)) {
-		old := owned.Files[real]
-		kept := slices.DeleteFunc(slices.Clone(old.Marks), func(m ledger.Mark) bool { return gone(real, &m) })
-		file := files.Load(real)
+	for _, realPath := range slices.Sorted(maps.Keys(owned.Files)) {
+		old := owned.Files[realPath]
+		kept := slices.DeleteFunc(slices.Clone(old.Marks), func(m ledger.Mark) bool { return gone(realPath, &m) })
+		file := files.Load(realPath)
 		if len(kept) == len(old.Marks) || file.Doc == nil {
 			continue
 		}

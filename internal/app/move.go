@@ -79,15 +79,15 @@ func (m *moving) items() []move.Item {
 
 // inTheWay picks the marks that lie in an entry or where it is going, the copies of it, and all in a personal file
 // that is about to be shared.
-func (m *moving) inTheWay(real string, mark *ledger.Mark) bool {
+func (m *moving) inTheWay(realPath string, mark *ledger.Mark) bool {
 	if mark.Private && (mark.Kind == config.ItemMark || mark.Project == m.w.Place.Project && mark.Key[len(mark.Key)-1] == m.Server) {
 		return true
 	}
 	holds := func(at config.Ref) bool {
-		return at.File.Real == real && len(mark.Key) >= len(at.Key) && slices.Equal(mark.Key[:len(at.Key)], at.Key)
+		return at.File.Real == realPath && len(mark.Key) >= len(at.Key) && slices.Equal(mark.Key[:len(at.Key)], at.Key)
 	}
 	return slices.ContainsFunc(m.routes, func(r route) bool {
-		return holds(r.From) || holds(r.To.At) || m.Sharing == Shared && r.To.At.File.Real == real && m.owned.Files[real].Exclude != nil
+		return holds(r.From) || holds(r.To.At) || m.Sharing == Shared && r.To.At.File.Real == realPath && m.owned.Files[realPath].Exclude != nil
 	})
 }
 
@@ -125,15 +125,8 @@ func (m *moving) approve(files *config.Files) error {
 
 // finish plans the rules on the moved entries, and joins all edits.
 func (m *moving) finish(unmarked *plan.Result, moved *move.Move) error {
-	w, p, files := m.w, m.plan, moved.Files().Overlay()
-	for _, r := range m.routes {
-		// What was written for other servers must not reach teammates along with this one.
-		if record := m.owned.Files[r.To.At.File.Real]; m.Sharing == Shared && record != nil && record.Exclude != nil &&
-			slices.ContainsFunc(record.Marks, func(mark ledger.Mark) bool { return !slices.Contains(mark.Key, m.Server) }) {
-			files.Share(record.Path)
-		}
-	}
-	marked, err := w.makeFiles(draft{rules: w.rules, reach: plan.Personal, noGate: m.NoGate, files: files, ledger: unmarked.Ledger})
+	w, p := m.w, m.plan
+	marked, err := m.mark(moved.Files(), unmarked.Ledger)
 	if err != nil {
 		return err
 	}
@@ -154,6 +147,10 @@ func (m *moving) finish(unmarked *plan.Result, moved *move.Move) error {
 	}
 	p.take(joined)
 	p.entry.Steps = marked.Steps()
+	if i := slices.IndexFunc(joined.Edits, func(e plan.Edit) bool { return !e.Secret }); i >= 0 {
+		e := joined.Edits[i]
+		m.record.Exclude = journal.Text{Path: e.Path, Before: e.Before, After: ledger.Digest(e.After)}
+	}
 	m.explain(moved, marked.Ledger)
 	if err := w.addSavings(p, ""); err != nil {
 		return err
@@ -164,6 +161,28 @@ func (m *moving) finish(unmarked *plan.Result, moved *move.Move) error {
 	return w.noteElsewhere(p)
 }
 
+// mark plans the rules. Until git tracks a shared file, personal rules may go into it, unless they would break a
+// teammate's CLI.
+func (m *moving) mark(files *config.Files, owned *ledger.Ledger) (*plan.Result, error) {
+	d := draft{rules: m.w.rules, reach: plan.Personal, noGate: m.NoGate, files: files.Overlay(), ledger: owned}
+	marked, err := m.w.makeFiles(d)
+	if err != nil || m.Sharing != Shared {
+		return marked, err
+	}
+	harmful := false
+	for _, r := range m.routes {
+		problems := r.cli.adapter.Read(marked.Files.AsTeammate(m.w.Place.Top()), m.top()).Setup().Problems
+		if path := r.To.At.File.Path; slices.ContainsFunc(problems, func(p config.Problem) bool { return p.File == path }) {
+			harmful = true
+			d.files.Share(path)
+		}
+	}
+	if harmful {
+		return m.w.makeFiles(d)
+	}
+	return marked, nil
+}
+
 func (m *moving) moves(cli string) bool {
 	return slices.ContainsFunc(m.routes, func(r route) bool { return r.cli.Name == cli })
 }
@@ -171,7 +190,7 @@ func (m *moving) moves(cli string) bool {
 // explain says what the user has yet to do.
 func (m *moving) explain(moved *move.Move, owned *ledger.Ledger) {
 	h := m.w.app.Host
-	var notes []string
+	var notes, mixed []string
 	if variables := moved.Record.Variables; len(variables) > 0 {
 		vault := h.Tilde(moved.VaultPath())
 		notes = append(notes, fmt.Sprintf("No secret goes into the repository: export %s before you start a CLI. "+
@@ -190,11 +209,14 @@ func (m *moving) explain(moved *move.Move, owned *ledger.Ledger) {
 		case m.Sharing != Shared && r.reach == untrackedFile && m.w.Place.Checkout != "":
 			notes = append(notes, fmt.Sprintf("%s is a file of your own, which mcptrim does not keep out of git.", file))
 		case m.Sharing == Shared && record != nil && slices.ContainsFunc(record.Marks, func(mark ledger.Mark) bool { return !mark.Shared }):
-			notes = append(notes, fmt.Sprintf("%s also holds personal rules while git does not track it. After `git add`, `mcptrim apply` takes them out.", file))
+			mixed = append(mixed, file)
 		}
 		if r.Public && len(m.w.Place.Checkouts()) > 1 {
 			notes = append(notes, "The files in this checkout do not reach the project's other worktrees.")
 		}
+	}
+	if mixed = slices.Compact(slices.Sorted(slices.Values(mixed))); len(mixed) > 0 {
+		notes = append(notes, "Your personal rules are also written in "+strings.Join(mixed, ", ")+". Before you commit, `git add` and then `mcptrim apply` take them out.")
 	}
 	for _, note := range notes {
 		if !slices.Contains(m.plan.Notes, note) {

@@ -128,6 +128,11 @@ func (w *Workspace) moveBack(p *Plan, entry *journal.Entry, files *config.Files)
 	if err != nil {
 		return err
 	}
+	for i, e := range joined.Edits {
+		if e.Path == record.Exclude.Path && ledger.Digest(e.Before) == record.Exclude.After {
+			joined.Edits[i].After = record.Exclude.Before
+		}
+	}
 	if len(record.Approved) > 0 {
 		approvals, err := approval.Load(a.Host)
 		if err != nil {

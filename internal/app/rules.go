@@ -94,7 +94,8 @@ func (c *sharingChooser) shares(rule *scopes.Rule) bool {
 		return false
 	}
 	if rule.State != scopes.On {
-		return rule.State.Aspect() == scopes.Sending
+		// How a whole server is loaded is a key of its entry. All else that is not about sending takes the gate.
+		return rule.State.Aspect() == scopes.Sending || rule.State.Aspect() == scopes.Loading && rule.Level() == scopes.ServerLevel
 	}
 	// A shared rule never turns on what the user turned off, so that takes a personal one.
 	launch := w.Place.Launch(rule.CLI, rule.Agent)
@@ -182,6 +183,9 @@ func withoutIdleStandIns(rules []scopes.Rule) []scopes.Rule {
 
 // DescribeRule says what a rule does: "gitlab family pipelines off in this project".
 func (w *Workspace) DescribeRule(rule *scopes.Rule) string {
+	if rule.Server == scopes.AnyServer {
+		return "tool search on " + w.DescribeReach(rule)
+	}
 	return fmt.Sprintf("%s %s %s", rule.Subject(), rule.State, w.DescribeReach(rule))
 }
 

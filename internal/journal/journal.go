@@ -45,6 +45,8 @@ type Move struct {
 	// Hidden are the files that the move kept out of git, and Revealed those that it no longer does.
 	Hidden   []ledger.Exclude `json:"hidden,omitempty"`
 	Revealed []ledger.Exclude `json:"revealed,omitempty"`
+	// Exclude gives git's list of such files its order back, if it has not changed since.
+	Exclude Text `json:"exclude,omitzero"`
 	// Approved are the fingerprints that the move approved.
 	Approved []string `json:"approved,omitempty"`
 }

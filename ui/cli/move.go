@@ -12,7 +12,7 @@ import (
 )
 
 func (s *session) scopingCommands() []*cobra.Command {
-	return []*cobra.Command{s.onlyCommand(), s.moveCommand()}
+	return []*cobra.Command{s.onlyCommand(), s.moveCommand(), s.projectsCommand(), s.preloadCommand(), s.presetCommand()}
 }
 
 // oneServer makes a command take the name of a server and nothing else.
@@ -37,23 +37,19 @@ Some CLIs cannot do this for a remote server. The command then says so, and offe
 	s.oneServer(cmd)
 	s.cliFlag(cmd, &cli)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		w, err := s.loadToWrite(cmd)
-		if err != nil {
-			return err
-		}
-		p, err := w.PlanOnlyHere(args[0], cli, s.noGate)
-		if needs, ok := errors.AsType[*app.NeedsMoveError](err); ok {
-			if s.yes && !s.dryRun {
+		return s.reviewPlanOf(cmd, func(w *app.Workspace) (*app.Plan, error) {
+			p, err := w.PlanOnlyHere(args[0], cli, s.noGate)
+			needs, ok := errors.AsType[*app.NeedsMoveError](err)
+			switch {
+			case !ok:
+				return p, err
+			case s.yes && !s.dryRun:
 				// --yes was given for rules, not for moving a definition.
-				return fmt.Errorf("%w: run `mcptrim move %s --to project`", err, text.Shell(args[0]))
+				return nil, fmt.Errorf("%w: run `mcptrim move %s --to project`", err, text.Shell(args[0]))
 			}
 			s.warnf("%s.\n", text.Line(needs.Error()))
-			p, err = w.PlanMove(needs.Move)
-		}
-		if err != nil {
-			return err
-		}
-		return s.review(cmd, p)
+			return w.PlanMove(needs.Move)
+		})
 	}
 	return cmd
 }
@@ -85,16 +81,8 @@ what to export and where the value is kept.`,
 		if request.To, err = scopes.ParseScope(to); err != nil {
 			return &app.UsageError{Message: "say where to: --to project or --to global"}
 		}
-		w, err := s.loadToWrite(cmd)
-		if err != nil {
-			return err
-		}
 		request.Server, request.Sharing, request.NoGate = args[0], f.sharing(), s.noGate
-		p, err := w.PlanMove(request)
-		if err != nil {
-			return err
-		}
-		return s.review(cmd, p)
+		return s.reviewPlanOf(cmd, func(w *app.Workspace) (*app.Plan, error) { return w.PlanMove(request) })
 	}
 	return cmd
 }

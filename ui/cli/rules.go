@@ -38,10 +38,14 @@ func (s *session) ruleFlags(cmd *cobra.Command) *ruleFlags {
 // selectionFlags is ruleFlags for a command that takes SERVER [TOOL...] [--family F].
 func (s *session) selectionFlags(cmd *cobra.Command) *ruleFlags {
 	f := s.ruleFlags(cmd)
-	cmd.Flags().StringArrayVarP(&f.families, "family", "f", nil, "a `family` of the server's tools (repeatable)")
-	_ = cmd.RegisterFlagCompletionFunc("family", s.completeFamilies)
+	s.familyFlag(cmd, &f.families)
 	cmd.ValidArgsFunction = s.completeServerThenTools
 	return f
+}
+
+func (s *session) familyFlag(cmd *cobra.Command, into *[]string) {
+	cmd.Flags().StringArrayVarP(into, "family", "f", nil, "a `family` of the server's tools (repeatable)")
+	_ = cmd.RegisterFlagCompletionFunc("family", s.completeFamilies)
 }
 
 func (f *ruleFlags) where() (app.Where, error) {
