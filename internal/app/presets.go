@@ -60,7 +60,7 @@ func (p *Preset) Lines() []string {
 // Presets lists the built-in preset, and then the user's and the project's by name. The user's hides the project's.
 func (w *Workspace) Presets() []Preset {
 	rules, notes := w.readOnlyRules(Where{Scope: scopes.Project}, nil)
-	presets := []Preset{{Name: ReadOnly, From: "built in", Summary: "only the tools that their servers mark as read-only", Rules: rules, Notes: notes}}
+	presets := []Preset{{Name: readOnlyPreset, From: "built in", Summary: "only the tools that their servers mark as read-only", Rules: rules, Notes: notes}}
 	files, _ := w.policy.FilesAt(w.Place)
 	for _, file := range files {
 		for _, name := range slices.Sorted(maps.Keys(file.Presets)) {
@@ -86,7 +86,7 @@ func serversOf(rules []scopes.Rule) []string {
 func (w *Workspace) presetFile(name string) *policy.File {
 	files, _ := w.policy.FilesAt(w.Place)
 	for _, file := range files {
-		if _, ok := file.Presets[name]; ok && name != ReadOnly {
+		if _, ok := file.Presets[name]; ok && name != readOnlyPreset {
 			return file
 		}
 	}
@@ -122,7 +122,7 @@ func (w *Workspace) PresetRequest(name string, servers []string, where Where) (R
 	sample := w.Rule(scopes.Off, name, where)
 	request := Request{Title: fmt.Sprintf("preset %s %s", name, w.DescribeReach(&sample))}
 	rules := preset.Rules
-	if name == ReadOnly {
+	if name == readOnlyPreset {
 		rules, request.Notes = w.readOnlyRules(where, servers)
 	}
 	var absent, unfit []scopes.Rule
@@ -190,8 +190,8 @@ func (w *Workspace) flattened(servers []string) []scopes.Rule {
 func (w *Workspace) PlanSavePreset(name string, servers []string, sharing Sharing) (*Plan, error) {
 	const longestName = 64
 	switch {
-	case name == ReadOnly:
-		return nil, &UsageError{Message: ReadOnly + " is built in; choose another name"}
+	case name == readOnlyPreset:
+		return nil, &UsageError{Message: readOnlyPreset + " is built in; choose another name"}
 	case strings.TrimSpace(name) == "" || len(name) > longestName || text.Line(name) != name:
 		return nil, &UsageError{Message: fmt.Sprintf("a preset's name is one line of 1 to %d bytes", longestName)}
 	}

@@ -12,8 +12,8 @@ import (
 	"mcptrim/scopes"
 )
 
-// ReadOnly is the name of the built-in preset.
-const ReadOnly = "read-only"
+// readOnlyPreset is the name of the built-in preset.
+const readOnlyPreset = "read-only"
 
 // readOnlyRules switches each of the named servers, or all, off, and its read-only tools on. That is an allow list, so
 // tools that a server adds later stay off. It switches on nothing that is off at the reach.
