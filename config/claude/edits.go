@@ -11,6 +11,8 @@ import (
 	"mcptrim/scopes"
 )
 
+const keptFromAgents = "its lists would keep the server from every agent"
+
 // serverName is an item of deniedMcpServers.
 type serverName struct {
 	Name string `json:"serverName"`
@@ -33,6 +35,9 @@ func (v *view) Edits(want *config.Want) config.Edits {
 			v.changeAgent(&edits, want, change)
 		case change.Stop:
 			v.stop(&edits, want, change)
+		case change.Gateable && slices.ContainsFunc(change.ExceptFor, func(agent string) bool { return v.hasCopy(agent, s) }):
+			// Under --agent, deny rules would hit the agent's copy too.
+			edits.Refuse(s.Entry, keptFromAgents)
 		case file == nil:
 			edits.Refuse(s.Entry, whyNot)
 		default:
@@ -98,7 +103,7 @@ func (v *view) stop(edits *config.Edits, want *config.Want, change *config.Chang
 	s := v.server(change.Entry)
 	if copies, ok := v.agentCopies(s, change.ExceptFor); ok && change.Gateable {
 		edits.Add(copies...)
-		edits.Refuse(s.Entry, "Claude Code's lists would keep it from every agent")
+		edits.Refuse(s.Entry, keptFromAgents)
 		return
 	}
 	names := append([]string{s.Name}, v.twins(s.Entry)...)

@@ -2,6 +2,7 @@ package claude
 
 import (
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -53,8 +54,21 @@ func (v *view) gateFault(s *server) string {
 		return "a sub-folder's .mcp.json defines it, and a gated copy would run in the whole project"
 	case v.rejection(s.Name).Off:
 		return "it is listed in disabledMcpjsonServers, which a gated copy would get past"
+	case !v.sameInEveryCheckout(s):
+		return "the worktrees' .mcp.json files differ on it, and one gated copy would run in them all"
 	}
 	return ""
+}
+
+// sameInEveryCheckout reports whether a server from the top's .mcp.json starts the same thing in each worktree.
+func (v *view) sameInEveryCheckout(s *server) bool {
+	if filepath.Dir(s.original.File.Path) != v.at.Top() {
+		return true
+	}
+	return !slices.ContainsFunc(v.at.Checkouts(), func(top string) bool {
+		other := v.files.Load(filepath.Join(top, ".mcp.json")).Get(s.original.Key...)
+		return !reflect.DeepEqual(config.ReadTarget(other), config.ReadTarget(s.original.Node))
+	})
 }
 
 // agentCopies returns the marks that give agents their own copy of a user's entry, which wins over the configured one
@@ -70,7 +84,7 @@ func (v *view) agentCopies(s *server, names []string) (marks []config.Mark, ok b
 		if a == nil {
 			continue
 		}
-		if ok = true; slices.ContainsFunc(v.setup.Servers, func(e *config.Entry) bool { return e.Agent == name && e.Name == s.Name }) {
+		if ok = true; v.hasCopy(name, s) {
 			continue
 		}
 		list := a.file.At("mcpServers")
@@ -82,4 +96,9 @@ func (v *view) agentCopies(s *server, names []string) (marks []config.Mark, ok b
 		marks = append(marks, mark)
 	}
 	return marks, ok
+}
+
+// hasCopy reports whether an agent's file defines a server of the same name.
+func (v *view) hasCopy(agent string, s *server) bool {
+	return slices.ContainsFunc(v.setup.Servers, func(e *config.Entry) bool { return e.Agent == agent && e.Name == s.Name })
 }

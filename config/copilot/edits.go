@@ -30,7 +30,7 @@ func (v *view) Edits(want *config.Want) config.Edits {
 		case change.Stop:
 			v.stop(&edits, want, change)
 		case len(change.Off)+len(change.Preload)+len(change.Defer) == 0 && !change.Only:
-			edits.Refuse(s.Entry, "Copilot CLI cannot switch on in one place what is off more widely")
+			edits.Refuse(s.Entry, "its lists cannot switch on in one place what is off more widely")
 		case whyNot != "":
 			edits.Refuse(s.Entry, whyNot)
 		case len(change.Preload)+len(change.Defer) > 0:
@@ -47,17 +47,17 @@ func (v *view) unmarkable(want *config.Want, s *server) string {
 	switch s.Origin {
 	case config.FromUser:
 		if want.Scope != scopes.Global {
-			return "Copilot CLI takes settings for a server's tools only from its own entry, which holds in every project"
+			return "it takes settings for tools only from their server's entry, which holds in every project"
 		}
 	case config.FromProject:
 		if want.Scope == scopes.Global || !host.Within(want.Dir, s.folder) {
-			return fmt.Sprintf("Copilot CLI takes settings for a server's tools only from its own entry, which holds in all of %s", v.files.Host.Tilde(s.folder))
+			return fmt.Sprintf("it takes settings for tools only from their server's entry, which holds in all of %s", v.files.Host.Tilde(s.folder))
 		}
 		if !want.Shared && v.files.Committed(v.at, s.At.File.Path) {
-			return fmt.Sprintf("Copilot CLI takes settings for a server's tools only from its own entry, and the repository tracks %s; use --shared", filepath.Base(s.At.File.Path))
+			return fmt.Sprintf("it takes settings for tools only from their server's entry, and the repository tracks %s; use --shared", filepath.Base(s.At.File.Path))
 		}
 	default:
-		return "Copilot CLI takes settings for a server's tools only from its own entry, and no file of yours has one; the whole server can be switched off"
+		return "it takes settings for tools only from their server's entry, and no file of yours has one; the whole server can be switched off"
 	}
 	return ""
 }
@@ -84,7 +84,7 @@ func (v *view) stop(edits *config.Edits, want *config.Want, change *config.Chang
 	if copies := v.agentCopies(s, change.ExceptFor); len(copies) > 0 && !want.Shared && (ownEntry || change.Gateable) {
 		edits.Add(copies...)
 		edits.Note(fmt.Sprintf("Copilot CLI gives %s to %s as a subagent, but not under --agent", s.Name, strings.Join(change.ExceptFor, ", ")))
-		list, whyNot = nil, "Copilot CLI's settings would keep it from every agent"
+		list, whyNot = nil, "its settings would keep the server from every agent"
 	}
 	switch {
 	case list != nil:
@@ -103,11 +103,11 @@ func (v *view) disabledFor(want *config.Want, s *server) (*config.List, string) 
 	case want.Scope == scopes.Global:
 		return v.disabled[0], ""
 	case want.Dir != v.at.Top():
-		return nil, "Copilot CLI reads settings only at the top of a repository"
+		return nil, "it reads settings only at the top of a repository"
 	case want.Shared:
 		name = sharedSettings
 	case !v.trusted && s.Origin != config.FromProject:
-		return nil, "Copilot CLI skips the settings of a folder that you have not trusted in it"
+		return nil, "it skips the settings of a folder that you have not trusted in it"
 	case v.files.Committed(v.at, projectSettings(want.Dir, name)):
 		return nil, "the repository tracks .github/copilot/" + name + "; untrack it, or use --shared"
 	}

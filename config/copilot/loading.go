@@ -77,7 +77,7 @@ func (s *server) changeLoading(edits *config.Edits, change *config.Change) {
 	at := s.At.Child("deferTools")
 	switch {
 	case !change.Whole:
-		edits.Refuse(s.Entry, "Copilot CLI loads all of a server's tools up front or none")
+		edits.Refuse(s.Entry, "it loads all of a server's tools up front or none")
 	case len(change.Preload) > 0:
 		edits.Add(at.File.Set(at.Key, "never"))
 	case at.Node.Str() == "never":

@@ -340,7 +340,7 @@ func (l *launch) newChange(agent string, step step, entry *config.Entry) config.
 			change.ExceptFor = append(change.ExceptFor, rule.Agent)
 		}
 	}
-	change.Gateable = step == wholeServers && len(change.ExceptFor) > 0 && l.audience == user && l.gateable(entry)
+	change.Gateable = step != loading && len(change.ExceptFor) > 0 && l.audience == user && l.gateable(entry)
 	switch step {
 	case singleTools:
 		names := slices.Concat(l.pass.known(entry), l.resolver(agent).Named(entry.Name))

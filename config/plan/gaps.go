@@ -63,6 +63,7 @@ func (m *leftMiss) addTo(gap *Gap) {
 	if m.tool != "" && m.tool != config.LaterTool {
 		gap.Tools = append(gap.Tools, m.tool)
 	}
+	gap.Later = gap.Later || m.tool == config.LaterTool && m.launch.pass.known(m.entry) != nil
 	if m.rule == nil || m.rule.Shared {
 		return
 	}

@@ -100,7 +100,9 @@ type Gap struct {
 	CLI    string `json:"cli"`
 	Server string `json:"server"`
 	// Tools is empty when the gap is about the server as a whole.
-	Tools []string     `json:"tools,omitempty"`
+	Tools []string `json:"tools,omitempty"`
+	// Later is set when it covers tools that the server may add, beyond those that are known.
+	Later bool         `json:"later,omitempty"`
 	Want  scopes.State `json:"want"`
 	// Where names the launches that are affected: "in ~/shop", "below ~/shop/api".
 	Where  string `json:"where"`

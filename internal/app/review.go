@@ -194,6 +194,8 @@ func (a *App) DescribeGap(gap plan.Gap) string {
 	switch {
 	case gap.Server == scopes.AnyServer:
 		fault = "still loads every tool up front"
+	case gap.Want == scopes.Off && gap.Later && len(gap.Tools) == 0:
+		fault = "would send new tools of " + subject
 	case gap.Want == scopes.Off:
 		fault = "still sends " + subject
 	case gap.Want == scopes.On:
