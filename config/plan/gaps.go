@@ -69,7 +69,7 @@ func (m *leftMiss) addTo(gap *Gap) {
 	}
 	standIn := scopes.Rule{Server: m.entry.Name, CLI: gap.CLI, Adopted: true}
 	switch own := m.launch.ownVerdict(m.agent, m.entry, m.tool); {
-	case m.want == scopes.Defer && m.gateSees():
+	case m.want == scopes.Defer && m.gateSees() && !m.launch.loadingIsRuled(m.entry):
 		standIn.State = scopes.Preload
 	case m.want == scopes.On && len(own.Lift) > 0 && own.Scope < m.rule.Scope && own.Scope <= scopes.Project:
 		standIn.State, standIn.Scope = scopes.Off, own.Scope

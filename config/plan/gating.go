@@ -93,19 +93,18 @@ func (c *pass) withhold(left []leftMiss) bool {
 			m.rule != nil && !m.launch.resolver("").Server(m.entry.Name).Off():
 			// The gate holds an allow list whole; spelling out every other tool beside it would only cost bytes.
 			c.withheld[toolKey{m.entry.Name, ""}] = true
-		case m.want.Aspect() == scopes.Loading && m.launch.differsFromGlobal(m.entry, m.want):
+		case m.want.Aspect() == scopes.Loading && m.launch.loadingIsRuled(m.entry):
 			c.unloaded[m.entry.Name] = true
 		}
 	}
 	return len(c.withheld)+len(c.unloaded) > before
 }
 
-// differsFromGlobal reports whether a global rule says that the server's other tools are to be loaded another way.
-func (l *launch) differsFromGlobal(entry *config.Entry, want scopes.State) bool {
+// loadingIsRuled reports whether a global rule says how the server's other tools are to be loaded.
+func (l *launch) loadingIsRuled(entry *config.Entry) bool {
 	global := l.pass.sites[0]
 	rules := scopes.Resolve(global.rules, global.place.Launch(l.pass.traits.Name, ""))
-	whole := rules.Setting(scopes.Loading, entry.Name, "").State()
-	return whole != "" && whole != want
+	return rules.Setting(scopes.Loading, entry.Name, "").State() != ""
 }
 
 // draftGates routes through the gate each server for which that mends something.

@@ -154,7 +154,8 @@ func (w *Workspace) addSavings(p *Plan, agent string) error {
 			p.Notes = append(p.Notes, after.Notes...)
 		}
 		const little = 100
-		if saved.Tokens >= 0 && saved.Tokens < little && toolsOn(after) < toolsOn(before) && after.OnDemand.Bytes < before.OnDemand.Bytes {
+		if saved.Tokens >= 0 && saved.Tokens < little && toolsOn(after) < toolsOn(before) && serversOn(after) == serversOn(before) &&
+			after.OnDemand.Bytes < before.OnDemand.Bytes {
 			deferring = append(deferring, before.CLI.Title)
 		}
 	}
@@ -169,6 +170,14 @@ func toolsOn(sheet *Sheet) int {
 	total := 0
 	for i := range sheet.Servers {
 		total += sheet.Servers[i].ToolsOn
+	}
+	return total
+}
+
+func serversOn(sheet *Sheet) int {
+	total := 0
+	for i := range sheet.Servers {
+		total += min(sheet.Servers[i].ToolsOn, 1)
 	}
 	return total
 }
