@@ -50,11 +50,11 @@ func (f *Files) Load(path string) *File {
 		return &File{Path: path, Real: path}
 	}
 	found := f.disk.resolve(path)
-	file := &File{Path: path, Real: found.real}
-	if doc, ok := f.planned[found.real]; ok {
+	file := &File{Path: path, Real: found.realPath}
+	if doc, ok := f.planned[found.realPath]; ok {
 		file.Doc = doc
 	} else if found.exists {
-		parsed := f.disk.docs.get(found.real, func() parsed { return parse(found.real, edit.FormatOf(path)) })
+		parsed := f.disk.docs.get(found.realPath, func() parsed { return parse(found.realPath, edit.FormatOf(path)) })
 		file.Doc, file.Err = parsed.doc, parsed.err
 	}
 	return file
@@ -77,7 +77,7 @@ func (f *Files) Existing(paths ...string) []string {
 }
 
 // Real resolves the links in a path.
-func (f *Files) Real(path string) string { return f.disk.resolve(path).real }
+func (f *Files) Real(path string) string { return f.disk.resolve(path).realPath }
 
 // Names lists a folder, sorted. A missing folder is empty.
 func (f *Files) Names(dir string) []string {
@@ -132,7 +132,7 @@ type disk struct {
 }
 
 type resolved struct {
-	real          string
+	realPath      string
 	exists, isDir bool
 }
 
@@ -144,14 +144,14 @@ func (d *disk) resolve(path string) resolved {
 			return resolved{path, true, true}
 		}
 		above := d.resolve(parent)
-		found := resolved{real: filepath.Join(above.real, filepath.Base(path))}
+		found := resolved{realPath: filepath.Join(above.realPath, filepath.Base(path))}
 		if !above.isDir {
 			return found
 		}
-		info, err := os.Lstat(found.real)
+		info, err := os.Lstat(found.realPath)
 		if err == nil && info.Mode()&(fs.ModeSymlink|fs.ModeIrregular) != 0 {
-			found.real = host.RealPath(found.real)
-			info, err = os.Stat(found.real)
+			found.realPath = host.RealPath(found.realPath)
+			info, err = os.Stat(found.realPath)
 		}
 		found.exists, found.isDir = !errors.Is(err, fs.ErrNotExist), err == nil && info.IsDir()
 		return found

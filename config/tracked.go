@@ -11,14 +11,14 @@ import (
 // Committed reports whether a file of the project is one that teammates get: git tracks it, or it holds shared rules.
 func (f *Files) Committed(at Place, path string) bool {
 	found := f.disk.resolve(path)
-	if f.shared[found.real] {
+	if f.shared[found.realPath] {
 		return true
 	}
 	if at.Checkout == "" || !found.exists || !f.InProject(at, path) {
 		return false
 	}
 	for _, top := range []string{at.Checkout, at.Project} {
-		if relative, err := filepath.Rel(top, found.real); err == nil && host.Within(top, found.real) {
+		if relative, err := filepath.Rel(top, found.realPath); err == nil && host.Within(top, found.realPath) {
 			tracked := f.disk.tracked.get(top, func() trackedFiles { return listTracked(f.Host, top) })
 			return tracked.unknown || tracked.paths[filepath.ToSlash(relative)]
 		}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -68,6 +69,12 @@ func (t Target) Key() string {
 		}
 	}
 	return hex.EncodeToString(hash.Sum(nil)[:16])
+}
+
+// Spelling is equal for targets that are written alike and start in one folder. It is cheaper than Key, and holds their secrets.
+func (t Target) Spelling() string {
+	return strings.Join(slices.Concat([]string{string(t.Transport), t.Command, t.URL, t.Dir, strconv.FormatBool(t.OwnDir)},
+		t.Args, []string{""}, pairs(t.Env), []string{""}, pairs(t.Headers)), "\x00")
 }
 
 func (t Target) dependsOnDir() bool {

@@ -132,12 +132,12 @@ func (l *Ledger) Clone() *Ledger {
 }
 
 // Put stores a file's record, or forgets the file if the record has no marks.
-func (l *Ledger) Put(real string, record *Record) {
+func (l *Ledger) Put(realPath string, record *Record) {
 	if record == nil || len(record.Marks) == 0 {
-		delete(l.Files, real)
+		delete(l.Files, realPath)
 		return
 	}
-	l.Files[real] = record
+	l.Files[realPath] = record
 }
 
 // Normalize resolves marks that override one another, keeping the order of the rest.
@@ -174,7 +174,7 @@ func Normalize(marks []Mark) []Mark {
 // Moved returns the ledger with every path passed through move, as after a project has gone to another folder.
 func (l *Ledger) Moved(move func(path string) string) *Ledger {
 	moved := &Ledger{Version: l.Version, Files: map[string]*Record{}, SharedRules: l.SharedRules}
-	for real, old := range l.Files {
+	for realPath, old := range l.Files {
 		record := *old
 		record.Path, record.Marks = move(old.Path), slices.Clone(old.Marks)
 		for i := range record.Marks {
@@ -183,7 +183,7 @@ func (l *Ledger) Moved(move func(path string) string) *Ledger {
 		if old.Exclude != nil {
 			record.Exclude = &Exclude{File: move(old.Exclude.File), Pattern: old.Exclude.Pattern}
 		}
-		moved.Files[move(real)] = &record
+		moved.Files[move(realPath)] = &record
 	}
 	for _, dir := range l.Places {
 		moved.Places = append(moved.Places, move(dir))

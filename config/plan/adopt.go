@@ -38,19 +38,19 @@ func (p *planner) adopt() error {
 	if err := earlier.draftAll(); err != nil {
 		return err
 	}
-	for real, d := range earlier.work.drafts {
-		doc := p.Files.Load(real).Doc
+	for realPath, d := range earlier.work.drafts {
+		doc := p.Files.Load(realPath).Doc
 		if doc == nil {
 			continue
 		}
-		record := p.record(real, d.record.Path).Adopt(doc, d.marks)
+		record := p.record(realPath, d.record.Path).Adopt(doc, d.marks)
 		record.Seed = d.record.Seed
 		if d.exclude != nil {
 			if text, _ := atomicfile.Read(d.exclude.File); d.exclude.WrittenIn(string(text)) {
 				record.Exclude = d.exclude
 			}
 		}
-		p.owned.Put(real, record)
+		p.owned.Put(realPath, record)
 	}
 	return p.strip()
 }
@@ -59,8 +59,8 @@ func ruleID(r *scopes.Rule) string {
 	return ledger.Digest(fmt.Append(nil, r.Slot(), r.State))[:16]
 }
 
-func (p *planner) record(real, path string) ledger.Record {
-	if record := p.owned.Files[real]; record != nil {
+func (p *planner) record(realPath, path string) ledger.Record {
+	if record := p.owned.Files[realPath]; record != nil {
 		return *record
 	}
 	return ledger.Record{Path: path}

@@ -47,8 +47,8 @@ func (p *planner) finish() (*Result, error) {
 }
 
 func (p *planner) differsFromDrafts(files *config.Files) bool {
-	for real := range p.work.drafts {
-		if !bytes.Equal(text(files.Load(real).Doc), text(p.work.files.Load(real).Doc)) {
+	for realPath := range p.work.drafts {
+		if !bytes.Equal(text(files.Load(realPath).Doc), text(p.work.files.Load(realPath).Doc)) {
 			return true
 		}
 	}
@@ -69,9 +69,9 @@ func text(doc *edit.Doc) []byte {
 func (p *planner) realize(rebuild bool) (*Result, error) {
 	result := &Result{Ledger: p.owned.Clone(), Files: p.Files.Overlay()}
 	reals := slices.Concat(slices.Collect(maps.Keys(p.owned.Files)), slices.Collect(maps.Keys(p.work.drafts)))
-	for _, real := range slices.Compact(slices.Sorted(slices.Values(reals))) {
-		d, drafted := p.work.drafts[real]
-		file, old := p.Files.Load(real), p.record(real, real)
+	for _, realPath := range slices.Compact(slices.Sorted(slices.Values(reals))) {
+		d, drafted := p.work.drafts[realPath]
+		file, old := p.Files.Load(realPath), p.record(realPath, realPath)
 		if drafted {
 			old.Path, old.Seed = d.record.Path, d.record.Seed
 		}
@@ -80,8 +80,8 @@ func (p *planner) realize(rebuild bool) (*Result, error) {
 			continue
 		}
 		doc, from := file.Doc, old
-		if rest := p.stripped[real]; rebuild && rest != nil && !slices.ContainsFunc(marks, func(m ledger.Mark) bool { return !m.Known() }) {
-			doc, from = p.base.Load(real).Doc, *rest
+		if rest := p.stripped[realPath]; rebuild && rest != nil && !slices.ContainsFunc(marks, func(m ledger.Mark) bool { return !m.Known() }) {
+			doc, from = p.base.Load(realPath).Doc, *rest
 		}
 		if file.Doc == nil && !slices.ContainsFunc(d.marks, p.mayChange) {
 			// A file of another project may only be out of sight, as on a drive that is not mounted.
@@ -96,7 +96,7 @@ func (p *planner) realize(rebuild bool) (*Result, error) {
 		}
 		if slices.ContainsFunc(record.Marks, func(m ledger.Mark) bool { return m.Shared }) {
 			record.Exclude = nil
-		} else if file.Doc == nil || old.Made && slices.ContainsFunc(old.Marks, func(m ledger.Mark) bool { return m.Shared }) && !p.tracked(real) {
+		} else if file.Doc == nil || old.Made && slices.ContainsFunc(old.Marks, func(m ledger.Mark) bool { return m.Shared }) && !p.tracked(realPath) {
 			record.Exclude = d.exclude
 		}
 		result.put(file, old.Present(file.Doc), doc, record, p.Adapters)
@@ -104,7 +104,7 @@ func (p *planner) realize(rebuild bool) (*Result, error) {
 	return result, nil
 }
 
-func (p *planner) tracked(real string) bool { return p.Files.Committed(p.Place, real) }
+func (p *planner) tracked(realPath string) bool { return p.Files.Committed(p.Place, realPath) }
 
 // marksToHold is the drafted marks that this plan may make, and the old ones that it may not touch.
 func (p *planner) marksToHold(old ledger.Record, drafted []ledger.Mark) []ledger.Mark {
@@ -170,10 +170,10 @@ func (r *Result) put(file *config.File, was *ledger.Record, doc *edit.Doc, now *
 }
 
 // LockDir returns the lock that some CLI takes on a file, or "".
-func LockDir(h host.Host, adapters []config.Adapter, real string) string {
+func LockDir(h host.Host, adapters []config.Adapter, realPath string) string {
 	for _, adapter := range adapters {
 		if locker, ok := adapter.(config.Locker); ok {
-			if dir := locker.LockDir(h, real); dir != "" {
+			if dir := locker.LockDir(h, realPath); dir != "" {
 				return dir
 			}
 		}

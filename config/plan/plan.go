@@ -154,14 +154,14 @@ func newPlanner(in Input, target *policy.Policy) (*planner, error) {
 // strip derives the user's own files.
 func (p *planner) strip() error {
 	p.base, p.stripped = p.Files.Overlay(), map[string]*ledger.Record{}
-	for real, record := range p.owned.Files {
-		if file := p.Files.Load(real); file.Err == nil {
+	for realPath, record := range p.owned.Files {
+		if file := p.Files.Load(realPath); file.Err == nil {
 			doc, rest, err := ledger.Reconcile(file.Doc, *record, nil)
 			if err != nil {
 				return editError(record.Path, err)
 			}
-			p.base.Put(real, doc)
-			p.stripped[real] = rest
+			p.base.Put(realPath, doc)
+			p.stripped[realPath] = rest
 		}
 	}
 	p.startPasses()

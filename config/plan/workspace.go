@@ -47,28 +47,28 @@ func editError(path string, err error) error { return fmt.Errorf("edit %s: %w", 
 func (p *planner) put(s *site, owner ledger.Owner, marks []config.Mark) (bool, error) {
 	changed := map[string]draft{}
 	for _, mark := range marks {
-		real := p.Files.Real(mark.File)
-		d, ok := changed[real]
+		realPath := p.Files.Real(mark.File)
+		d, ok := changed[realPath]
 		if !ok {
-			d = p.openDraft(s, real, mark)
+			d = p.openDraft(s, realPath, mark)
 		}
 		d.marks = append(d.marks, ledger.NewMark(mark, owner))
-		changed[real] = d
+		changed[realPath] = d
 	}
 	progress := false
-	for real, d := range changed {
+	for realPath, d := range changed {
 		d.marks = ledger.Normalize(d.marks)
 		before := p.work.files.Load(d.record.Path).Doc
 		doc, record, err := ledger.Reconcile(before, *d.record, d.marks)
 		if err != nil {
 			return false, editError(d.record.Path, err)
 		}
-		d.record, p.work.drafts[real] = record, draft{d.marks, record, d.exclude}
+		d.record, p.work.drafts[realPath] = record, draft{d.marks, record, d.exclude}
 		if owner.Shared {
-			p.work.files.Share(real)
+			p.work.files.Share(realPath)
 		}
 		if doc != before {
-			p.work.files.Put(real, doc)
+			p.work.files.Put(realPath, doc)
 			p.work.version++
 			progress = true
 		}
@@ -76,23 +76,23 @@ func (p *planner) put(s *site, owner ledger.Owner, marks []config.Mark) (bool, e
 	return progress, nil
 }
 
-func (p *planner) openDraft(s *site, real string, mark config.Mark) draft {
-	if d, ok := p.work.drafts[real]; ok {
+func (p *planner) openDraft(s *site, realPath string, mark config.Mark) draft {
+	if d, ok := p.work.drafts[realPath]; ok {
 		d.marks = slices.Clip(d.marks)
 		return d
 	}
 	var record ledger.Record
-	if rest := p.stripped[real]; rest != nil {
+	if rest := p.stripped[realPath]; rest != nil {
 		record = *rest
 	}
 	record.Path, record.Seed = mark.File, mark.Seed
 	d := draft{record: &record}
 	at := s.place
-	if !host.Within(at.Checkout, real) {
+	if !host.Within(at.Checkout, realPath) {
 		at.Checkout = at.Project
 	}
-	if at.GitDir != "" && host.Within(at.Checkout, real) && p.Files.InProject(at, mark.File) && p.Files.Exists(filepath.Join(at.GitDir, "HEAD")) {
-		d.exclude = ledger.NewExclude(at, real)
+	if at.GitDir != "" && host.Within(at.Checkout, realPath) && p.Files.InProject(at, mark.File) && p.Files.Exists(filepath.Join(at.GitDir, "HEAD")) {
+		d.exclude = ledger.NewExclude(at, realPath)
 	}
 	return d
 }

@@ -216,13 +216,14 @@ func (w *Workspace) makeFiles(d draft) (*plan.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	var catalogs memo[*config.Entry, *mcpprobe.Catalog]
+	// The planner meets each server again in every view, and working out its key asks the disk.
+	var catalogs memo[string, *mcpprobe.Catalog]
 	in := plan.Input{
 		Files: files, Policy: wanted, Before: w.policy, Ledger: d.ledger, Adapters: a.Adapters, Place: w.Place, Reach: d.reach,
 		Installed: func(cli string) bool { return w.findCLI(cli).InUse },
 		Approved:  w.approvals.Allows,
 		Catalog: func(entry *config.Entry) *mcpprobe.Catalog {
-			return catalogs.get(entry, func() *mcpprobe.Catalog { return a.known(targetKey(entry), entry.Target).catalog })
+			return catalogs.get(entry.Target.Spelling(), func() *mcpprobe.Catalog { return a.known(targetKey(entry), entry.Target).catalog })
 		},
 		NoGate: "the gate could hold it, but --no-gate was given",
 	}

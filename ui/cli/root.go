@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -29,6 +30,8 @@ func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) 
 
 // Main runs the process's command line and returns its exit code.
 func Main() int {
+	// Most of what a command allocates stays in use until it exits, so early collections would only slow it down.
+	debug.SetGCPercent(400)
 	machine, err := host.Current()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "mcptrim:", err)
@@ -62,16 +65,21 @@ func Main() int {
 func Tree() *cobra.Command { return newSession(app.New(host.Host{})).rootCommand() }
 
 func (s *session) rootCommand() *cobra.Command {
+	// Each group lists its commands in the order that a user meets them.
+	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
-		Use:           "mcptrim",
-		Short:         "Weigh the MCP tools your coding agents are sent, and switch off the ones you do not need",
+		Use:   "mcptrim",
+		Short: "Weigh the MCP tools your coding agents are sent, and switch off the ones you do not need",
+		Example: `  mcptrim                                  # the app, for this folder
+  mcptrim demo                             # the same on sample servers
+  mcptrim off gitlab --family pipelines    # show the diff, ask, apply
+  mcptrim undo`,
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		RunE:          func(cmd *cobra.Command, _ []string) error { return s.open(cmd) },
 	}
 	s.jsonFlag(root)
-	root.AddCommand(s.demoCommand())
 	for _, group := range []struct {
 		id, title string
 		commands  []*cobra.Command

@@ -9,7 +9,7 @@ import (
 )
 
 func (s *session) ruleCommands() []*cobra.Command {
-	return []*cobra.Command{s.listCommand(), s.offCommand(), s.onCommand(), s.unsetCommand(), s.whyCommand()}
+	return []*cobra.Command{s.listCommand(), s.offCommand(), s.onCommand(), s.unsetCommand(), s.whyCommand(), s.demoCommand()}
 }
 
 // ruleFlags are the flags of every command that sets or removes rules.

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"runtime/debug"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -33,8 +32,6 @@ result tokens. It covers every project and the last 30 days unless narrowed. Res
 			if !ok {
 				return &app.UsageError{Message: fmt.Sprintf("--by takes tool, family, server or project, not %q", by)}
 			}
-			// Nearly all that a scan allocates stays in use, so early collections would only slow it down.
-			debug.SetGCPercent(400)
 			report, err := s.app.Usage(cmd.Context(), period)
 			if err != nil {
 				return err
