@@ -30,11 +30,13 @@ func (v *view) Aim(trial config.Trial) (*config.Launch, error) {
 	if managed := v.layers[len(v.layers)-1].file.At("model_provider"); managed.Node.Exists() {
 		return nil, fmt.Errorf("an administrator sets model_provider (%s), which no launch can override", managed.Cite(v.files.Host))
 	}
+	// A search returns only what matches. A script can list all that there is to find.
+	list := &lister{addedScripts: v.mode(v.active(trial.Agent, trusted)) == searchMode}
 	launch := &config.Launch{
 		Args:      []string{"exec", "--ephemeral", "--skip-git-repo-check"},
 		Env:       map[string]string{"CODEX_HOME": trial.Scratch, "CODEX_SQLITE_HOME": "", "CODEX_API_KEY": "", "CODEX_ACCESS_TOKEN": ""},
 		Copies:    []config.Copy{{From: v.home, To: trial.Scratch, Omit: notCopied}},
-		Unchecked: map[string]string{}, Read: new(lister).read, TolerancePercent: 5,
+		Unchecked: map[string]string{}, Read: list.read, TolerancePercent: 5,
 	}
 	overrides := []string{
 		fmt.Sprintf(`model_providers.mcptrim={name="mcptrim",base_url=%q,wire_api="responses"}`, trial.URL+"/v1"), `model_provider="mcptrim"`,
@@ -42,8 +44,7 @@ func (v *view) Aim(trial config.Trial) (*config.Launch, error) {
 		`cli_auth_credentials_store="file"`, "analytics.enabled=false", "check_for_update_on_startup=false", "notify=[]",
 		"features.hooks=false", "features.memories=false",
 	}
-	if v.mode(v.active(trial.Agent, trusted)) == searchMode {
-		// A search returns only what matches. A script can list all that there is to find.
+	if list.addedScripts {
 		overrides = append(overrides, "features.code_mode=true")
 	}
 	for _, override := range overrides {
@@ -71,8 +72,10 @@ text("mcptrim page " + from + "\n" + all.slice(from, to).map(t => t.name + "\n")
 
 // lister gathers the tools of one conversation, of which the request itself names only those sent up front.
 type lister struct {
-	first     *config.Request
-	reachable []string
+	// addedScripts is set when the model has exec for this run only, which lengthens each description.
+	addedScripts bool
+	first        *config.Request
+	reachable    []string
 }
 
 func (l *lister) read(r *config.Request) (*config.Reading, *config.Call) {
@@ -110,6 +113,9 @@ func (l *lister) reading() *config.Reading {
 	for _, tool := range l.first.Tools {
 		if strings.HasPrefix(tool.Group, "mcp__") {
 			tool.Name = tool.Group + "__" + tool.Name
+			if at := strings.LastIndex(tool.Description, "\n\nexec tool declaration:"); at >= 0 && l.addedScripts {
+				tool.Bytes -= config.TextBytes(tool.Description[at:])
+			}
 			add(tool)
 		}
 	}
