@@ -14,8 +14,17 @@ const notCopied = `oauth_creds.json *tokens*.json *.jsonl projects tmp debug tod
 
 // Aim lays its settings over a copy of the administrator's, which beat the project's.
 func (v *view) Aim(trial config.Trial) (*config.Launch, error) {
+	// An agent or a side task may name any model of these. Objects merge across layers, so each list is emptied.
+	providers := map[string][]string{}
+	for _, layer := range v.Layers {
+		for _, provider := range layer.File.Get("modelProviders").Members() {
+			providers[provider.Name] = []string{}
+		}
+	}
 	settings, err := v.Layers[len(v.Layers)-1].File.With(
-		config.Setting{Key: "modelProviders", Value: struct{}{}},
+		config.Setting{Key: "modelProviders", Value: providers},
+		config.Setting{Key: "security.auth.baseUrl", Value: trial.URL + "/v1"},
+		config.Setting{Key: "security.auth.apiKey", Value: config.StandInKey},
 		config.Setting{Key: "fastModel", Value: ""},
 		config.Setting{Key: "model.generationConfig.customHeaders", Value: nil},
 		config.Setting{Key: "disableAllHooks", Value: true},

@@ -32,15 +32,29 @@ func (w *Workspace) newExpecter(ctx context.Context, agent string) (*expecter, e
 	for _, server := range w.Servers {
 		e.excuse[server] = excuser(ctx, server.target)
 	}
-	stored, err := w.newPlan("")
-	if err != nil {
-		return nil, err
-	}
-	// Files that are just as --no-gate leaves them have the gaps that the user chose.
-	if e.plan, err = w.Plan(Request{NoGate: true}); err == nil && (!e.plan.Empty() || hasGate(stored.ledger)) {
+	var err error
+	if e.plan, err = w.settledWithoutGate(); e.plan == nil && err == nil {
 		e.plan, err = w.Plan(Request{})
 	}
 	return e, err
+}
+
+// settledWithoutGate returns the plan that left the files as they are with --no-gate, or nil. Its gaps are the user's
+// choice. It is made at the top of the checkout, since one made here would give this very folder files of its own.
+func (w *Workspace) settledWithoutGate() (*Plan, error) {
+	stored, err := w.newPlan("")
+	if err != nil || hasGate(stored.ledger) {
+		return nil, err
+	}
+	top, err := w.app.load(w.files, config.Locate(w.Place.Top()))
+	if err != nil {
+		return nil, err
+	}
+	p, err := top.Plan(Request{NoGate: true})
+	if err != nil || !p.Empty() {
+		return nil, err
+	}
+	return p, nil
 }
 
 func hasGate(owned *ledger.Ledger) bool {
