@@ -79,16 +79,18 @@ func (s *loginScreen) keys() []binding {
 			request := ansi.SetSystemClipboard(s.address)
 			return func() tea.Msg { _, _ = fmt.Fprint(m.terminal, request); return nil }
 		}},
-		{keys: "p enter", label: "paste the result", help: "Paste the address at which a browser on another machine ended", why: waiting, do: func(m *Model) tea.Cmd {
-			return m.ask(&prompt{label: "Address", entered: func(address string) tea.Cmd {
-				select {
-				case s.pasted <- address:
-				default:
-				}
-				return nil
-			}}, "")
-		}},
+		{keys: "p enter", label: "paste the result", help: "Paste the address at which a browser on another machine ended", why: waiting, do: s.askAddress},
 	}
+}
+
+func (s *loginScreen) askAddress(m *Model) tea.Cmd {
+	return m.ask(&prompt{label: "Address", entered: func(address string) tea.Cmd {
+		select {
+		case s.pasted <- address:
+		default:
+		}
+		return nil
+	}}, "")
 }
 
 func (*loginScreen) draw(*Model, *page) {}
@@ -101,6 +103,6 @@ func (s *loginScreen) drawBusy(_ *Model, p *page) {
 	p.gap()
 	p.verbatim(accent, s.address)
 	p.gap()
-	p.say(plain, "If the browser ends on a page that does not load, press p and paste that page's address.")
+	p.say(plain, "If the browser ends on a page that does not load, paste that page's address here.")
 	p.say(dim, "The token is mcptrim's own, and serves only to list tools.")
 }

@@ -91,11 +91,10 @@ func (m *Model) switchMatches() tea.Cmd {
 
 func (m *Model) onlyThis() tea.Cmd {
 	r := m.row()
+	m.tell(plain, fmt.Sprintf("The rest of %s is switched off, and so are tools that it adds later.", r.id.server))
 	if r.depth == 0 && !r.narrowed {
 		m.tell(plain, fmt.Sprintf("Every server but %s is switched off.", r.name()))
-		return m.stage(m.w.OnlyServer(m.pending, r.id.server, m.where()))
 	}
-	m.tell(plain, fmt.Sprintf("The rest of %s is switched off, and so are tools that it adds later.", r.id.server))
 	return m.stage(m.w.Only(m.pending, m.selection(r), m.where()))
 }
 

@@ -10,6 +10,9 @@ import (
 	"mcptrim/scopes"
 )
 
+// labelCells is the room for a word that stands before a fact.
+const labelCells = 8
+
 // detailScreen is the detail pane in full.
 type detailScreen struct{}
 
@@ -50,7 +53,7 @@ func (m *Model) detailPane(width, rows int) []line {
 		lines[i] = p.lines[i].cut(width)
 	}
 	if len(p.lines) > rows {
-		lines[rows-1] = spread(lines[rows-1], hint(" i", "more"), width)
+		lines[rows-1] = spread(lines[rows-1], join(heading.of("  i"), dim.of(" more ")), width)
 	}
 	return lines
 }
@@ -100,7 +103,7 @@ func (m *Model) drawState(p *page, r *row) {
 		words = fmt.Sprintf("A rule says off, but %s still sends it. Press enter to mend that, or to see why it cannot be", m.cli.Title)
 	case t.Rule != nil && !t.Partly() && t.On == (t.Rule.State == scopes.On):
 		if words += " " + m.w.DescribeReach(t.Rule); t.Rule.Level() < r.Level() {
-			words += ", with " + t.Rule.Subject()
+			words += [...]string{", with its server", ", with its family"}[t.Rule.Level()]
 		}
 	case !t.On && !m.ruled(r):
 		words += ", by " + m.cli.Title + "'s own settings"
@@ -131,25 +134,25 @@ func (m *Model) drawStatus(p *page, server *app.Server, brief int) {
 
 func (m *Model) drawSummary(p *page, r *row, brief int) {
 	server, t := m.w.Servers[r.Server], m.tally(r)
-	facts := []string{text.Plural(t.Tools, "tool"), text.Bytes(t.Bytes), fmt.Sprintf("about %s tokens (bytes ÷ 4: %s)", text.Count(t.Tokens), text.Count(t.Bytes/4))}
-	if r.Tool != "" {
+	fact := func(label, words string) { p.hang(dim.of(label).left(labelCells), plain, words) }
+	if p.gap(); r.Tool != "" {
 		tool := &server.Tools[r.Tools[0]]
 		if tool.Description != "" {
 			p.excerpt(plain, tool.Description, brief)
 			p.gap()
 		}
-		if facts = facts[1:]; tool.ReadOnly {
-			facts = append(facts, string(app.ReadOnly))
+		if tool.ReadOnly {
+			fact("hint", string(app.ReadOnly))
 		} else if tool.Destructive {
-			facts = append(facts, string(app.Destructive))
+			fact("hint", string(app.Destructive))
 		}
 	}
-	p.say(dim, strings.Join(facts, ", "))
-	where := map[bool]string{false: "in this project", true: "in any project"}[m.scope == scopes.Global]
+	fact("listed", fmt.Sprintf("%s, ~%s tokens (bytes/4: %s)", text.Bytes(t.Bytes), text.Count(t.Tokens), text.Count(t.Bytes/4)))
 	if use := m.use(r); use.Calls > 0 {
-		p.say(dim, fmt.Sprintf("%s %s, last %s; results of %s tokens", text.Plural(use.Calls, "call"), where, text.Age(m.app.Host.Now().Sub(use.LastUsed)), text.Count(use.ResultTokens)))
+		fact("calls", fmt.Sprintf("%d, last %s", use.Calls, text.Age(m.app.Host.Now().Sub(use.LastUsed))))
+		fact("results", "~"+text.Count(use.ResultTokens)+" tokens")
 	} else if m.counted() {
-		p.say(dim, fmt.Sprintf("Not called %s in %d days (%s)", where, app.DefaultDays, text.Plural(m.past.Conversations(m.scope), "conversation")))
+		fact("calls", "none in "+text.Plural(m.past.Conversations(m.scope), "conversation"))
 	}
 }
 
@@ -194,7 +197,7 @@ func drawAnatomy(p *page, server *app.Server, tool, brief int) {
 			break
 		}
 		if parameter.Required {
-			parameter.Type += ", required"
+			parameter.Type = strings.TrimPrefix(parameter.Type+", required", ", ")
 		}
 		rows = append(rows, []line{plain.of(parameter.Name), dim.of(parameter.Type), dim.of(text.Bytes(parameter.Bytes))})
 	}
@@ -236,7 +239,7 @@ func (m *Model) drawWhy(p *page, r *row, brief int) {
 	for _, reason := range reasons {
 		p.section(map[bool]string{true: "On", false: "Off"}[reason.On] + " in " + reason.Title + "'s files")
 		for _, fact := range m.w.Facts(reason) {
-			p.hang(dim.of(fact.Label).left(9), plain, strings.TrimSpace(fact.Text+" "+fact.At))
+			p.hang(dim.of(fact.Label).left(labelCells), plain, strings.TrimSpace(fact.Text+" "+fact.At))
 		}
 	}
 }

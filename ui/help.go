@@ -2,7 +2,6 @@ package ui
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"mcptrim/internal/app"
@@ -46,27 +45,10 @@ func drawLegend(p *page) {
 		warning.of("*"), plain.of(" pending   "), mark(app.Tally{State: app.State{Unheld: true}}), plain.of(" sent, though a rule says off"))
 	for _, column := range [][2]string{
 		{"rule", "set here, inherited (↑), or overruled by a narrower scope (↓)"},
-		{"tokens", "an estimate of the full definitions"},
+		{"tokens", "an estimate of the full definitions; a bar compares rows of one level"},
 		{"sent", "the tokens that the shown CLI adds to every request"},
 		{"calls", fmt.Sprintf("over %d days: in this project, or at the global scope, in all", app.DefaultDays)},
 	} {
 		p.hang(strong.of(column[0]).left(9), plain, column[1])
 	}
-}
-
-// KeyReference returns docs/keys.md.
-func KeyReference() string {
-	var out strings.Builder
-	out.WriteString("# Keys\n\nThe keys of [the app](app.md). `?` shows them there too. This page is made from the app's own table by\n`go test ./ui -run KeyReference -update`.\n")
-	groups := append(treeKeys(), movementKeys(), screenKeys())
-	for _, s := range allScreens() {
-		groups = append(groups, group{"Screen: " + s.title(), s.keys()})
-	}
-	for _, g := range slices.DeleteFunc(groups, func(g group) bool { return len(g.bindings) == 0 }) {
-		fmt.Fprintf(&out, "\n## %s\n\n| key | action |\n|---|---|\n", g.title)
-		for _, b := range g.bindings {
-			fmt.Fprintf(&out, "| `%s` | %s |\n", strings.Join(b.names(), "` `"), b.help)
-		}
-	}
-	return out.String()
 }

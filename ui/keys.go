@@ -76,7 +76,7 @@ func treeKeys() []group {
 		{keys: "e", help: "Unfold everything one level further, or fold it all again", why: needsRow, do: (*Model).unfoldAll},
 		{keys: "/", label: "search", help: "Search names and descriptions", why: needsServers, do: (*Model).search},
 		{keys: "f", help: "Filter by the servers' hints: destructive, not read-only, read-only", why: needsServers, do: (*Model).nextHint},
-		{keys: "O", help: "Order by weight, name or calls", why: needsServers, do: (*Model).nextOrder},
+		{keys: "O", help: "Order by tokens, by what is sent, by name or by calls", why: needsServers, do: (*Model).nextOrder},
 	}}, {"Choose where rules hold", []binding{
 		{keys: "s", label: "scope", help: "Next scope: global, project, folder, agent", why: needsServers, do: (*Model).nextScope},
 		{keys: "a", help: "Pick an agent", why: needsAgents, do: opens(agentScreen{})},
@@ -141,6 +141,11 @@ func (m *Model) key(msg tea.KeyMsg) tea.Cmd {
 	m.notice, m.tree.moved = notice{}, true
 	if m.prompt != nil {
 		return m.typed(msg)
+	}
+	if f := m.top(); msg.Paste && f != nil {
+		if login, ok := f.screen.(*loginScreen); ok && m.busy(login) {
+			return tea.Batch(login.askAddress(m), m.typed(msg))
+		}
 	}
 	name := strings.Replace(msg.String(), " ", "space", 1)
 	has := func(b binding) bool { return slices.Contains(strings.Fields(b.keys), name) }

@@ -84,7 +84,7 @@ func gauge(part, whole, cells int, solid look) line {
 	if part > 0 && whole > 0 {
 		filled = max(1, (min(part, whole)*cells+whole/2)/whole)
 	}
-	return join(solid.of(strings.Repeat("━", filled)), dim.of(strings.Repeat("┄", max(0, cells-filled))))
+	return join(solid.of(strings.Repeat("━", filled)), dim.of(strings.Repeat("─", max(0, cells-filled))))
 }
 
 func (s *styles) render(l line, selected bool) string {

@@ -11,39 +11,38 @@ import (
 
 // The widths of the tree's columns, each with the gap before it.
 const (
-	originCells = 11
-	toolsCells  = 8
-	bytesCells  = 9
-	tokensCells = 8
-	sentCells   = 7
-	callsCells  = 6
+	pendingCells = 2
+	leastBar     = 6
+	originCells  = 10
+	toolsCells   = 8
+	bytesCells   = 9
+	tokensCells  = 8
+	sentCells    = 7
+	callsCells   = 7
 	// indentCells is one level of the tree, and leastName what a name keeps before columns are dropped.
 	indentCells = 2
-	leastName   = 33
+	leastName   = 30
 )
 
 // columns says how wide the parts of a row are. One that has no room is 0.
 type columns struct{ name, origin, bytes, bar, calls int }
 
 func (m *Model) columns(width int) columns {
-	c := columns{name: width - 2 - toolsCells - tokensCells - sentCells}
-	take := func(cells int) int {
-		if c.name-cells < leastName {
+	c := columns{name: width - 2 - pendingCells - toolsCells - tokensCells - sentCells}
+	take := func(cells, spare int) int {
+		if c.name-cells < leastName+spare {
 			return 0
 		}
 		c.name -= cells
 		return cells
 	}
-	c.origin = take(originCells)
+	c.origin = take(originCells, 0)
 	if m.counted() {
-		c.calls = take(callsCells)
+		c.calls = take(callsCells, 0)
 	}
-	c.bar = take(5)
-	if c.name-bytesCells >= leastName+8 {
-		c.bytes = take(bytesCells)
-	}
-	if c.bar > 0 {
-		c.bar += take(min(16, (c.name-leastName)/2))
+	if c.bar = take(leastBar, 0); c.bar > 0 {
+		c.bytes = take(bytesCells, 14)
+		c.bar += take(min(16, (c.name-leastName)/2), 0)
 	}
 	return c
 }
@@ -55,8 +54,8 @@ func (m *Model) headingRow(c columns) line {
 		}
 		return dim.of(name)
 	}
-	return join(blank(1), join(blank(4), title("name", byName)).left(c.name), dim.of(" rule").left(c.origin), dim.of("tools").right(toolsCells),
-		dim.of("bytes").right(c.bytes), title("tokens", byWeight).right(tokensCells), blank(c.bar), dim.of("sent").right(sentCells), title("calls", byCalls).right(c.calls))
+	return join(blank(1), join(blank(4), title("name", byName)).left(c.name+pendingCells), dim.of(" rule").left(c.origin), dim.of("tools").right(toolsCells),
+		dim.of("bytes").right(c.bytes), title("tokens", byWeight).right(tokensCells), blank(c.bar), title("sent", bySent).right(sentCells), title("calls", byCalls).right(c.calls))
 }
 
 // mark shows a state by its shape. A rule that does not hold is never an off.
@@ -95,10 +94,13 @@ func (m *Model) drawRow(r *row, c columns) line {
 	if !t.On {
 		ink = dim
 	}
-	name := join(m.rowLabel(r, t, ink), m.badges(r))
+	name := join(join(m.rowLabel(r, t, ink), m.badges(r)).left(c.name), blank(pendingCells))
+	if t.Pending {
+		name[len(name)-1] = span{" *", warning}
+	}
 	if note := m.statusNote(r, t); note != nil {
 		// A server without a catalog has no figures, so its note takes their place.
-		return join(name.left(c.name), m.origin(r, t).left(c.origin), join(blank(1), note).right(toolsCells+c.bytes+tokensCells+c.bar+sentCells+c.calls))
+		return join(name, m.origin(r, t).left(c.origin), join(blank(1), note).right(toolsCells+c.bytes+tokensCells+c.bar+sentCells+c.calls))
 	}
 	tools, size, tokens, sent := "", "?", "?", "?"
 	if r.Tool == "" {
@@ -113,36 +115,39 @@ func (m *Model) drawRow(r *row, c columns) line {
 	if calls == 0 {
 		callsInk = dim
 	}
-	return join(name.left(c.name), m.origin(r, t).left(c.origin), ink.of(tools).right(toolsCells), dim.of(size).right(c.bytes), ink.of(tokens).right(tokensCells),
-		join(blank(1), m.bar(t, c.bar-1)).left(c.bar), ink.of(sent).right(sentCells), callsInk.of(text.Count(calls)).right(c.calls))
+	return join(name, m.origin(r, t).left(c.origin), ink.of(tools).right(toolsCells), dim.of(size).right(c.bytes), ink.of(tokens).right(tokensCells),
+		join(blank(1), m.bar(r, t, c.bar-1)).left(c.bar), ink.of(sent).right(sentCells), callsInk.of(text.Count(calls)).right(c.calls))
 }
 
-// bar draws a row's tokens against the heaviest row's, solid for the tools that are on.
-func (m *Model) bar(t app.Tally, cells int) line {
-	if t.Tokens == 0 || cells <= 0 {
+// bar draws a row's tokens against the heaviest of its level, solid for the tools that are on. On one scale for all
+// levels, no tool would fill a cell. Each level starts a little further in, as its names do.
+func (m *Model) bar(r *row, t app.Tally, cells int) line {
+	indent := 0
+	if cells > leastBar+2 {
+		indent = r.depth
+	}
+	if cells -= indent; t.Tokens == 0 || cells <= 0 {
 		return nil
 	}
-	halves := max(1, t.Tokens*cells*2/m.tree.heaviest)
+	ink := [...]look{accent, familyBar, toolBar}[r.Level()]
+	halves := max(1, t.Tokens*cells*2/m.tree.heaviest[r.Level()])
 	if t.TokensOn == t.Tokens {
-		return accent.of(strings.Repeat("━", halves/2) + strings.Repeat("╸", halves%2))
+		return join(blank(indent), ink.of(strings.Repeat("━", halves/2)+strings.Repeat("╸", halves%2)))
 	}
-	return gauge(t.TokensOn, t.Tokens, (halves+1)/2, accent)
+	return join(blank(indent), gauge(t.TokensOn, t.Tokens, (halves+1)/2, ink))
 }
 
 func (m *Model) rowLabel(r *row, t app.Tally, ink look) line {
-	arrow, gap := "  ", plain.of(" ")
+	arrow := "  "
 	if r.folds() {
 		if arrow = "▸ "; m.tree.unfolded(r.id) {
 			arrow = "▾ "
 		}
 	}
-	if t.Pending {
-		gap = warning.of("*")
-	}
 	if r.depth == 0 && ink == plain {
 		ink = strong
 	}
-	return join(blank(r.depth*indentCells), dim.of(arrow), mark(t), gap, highlight(r.name(), m.tree.filter.Words(), ink))
+	return join(blank(r.depth*indentCells), dim.of(arrow), mark(t), blank(1), highlight(r.name(), m.tree.filter.Words(), ink))
 }
 
 // highlight marks the first of some lower-case words that stands in a name.

@@ -9,7 +9,7 @@ import (
 )
 
 // screen is anything that opens over the tree. Scrolling, the cursor, the mouse, help and going back come with its frame.
-// It must be comparable, as a pointer is, and be listed in allScreens.
+// It must be comparable, as a pointer is, and be listed in the tests' allScreens, which make the key reference.
 type screen interface {
 	title() string
 	// keys must work on the zero value too, for the key reference.
@@ -17,14 +17,6 @@ type screen interface {
 	// draw is called again after every action, result and resize. While a task runs in the screen's slot, or after
 	// failScreen, the frame shows that instead.
 	draw(m *Model, p *page)
-}
-
-// allScreens has one of each, for the key reference.
-func allScreens() []screen {
-	return []screen{
-		&reviewScreen{}, &outcomeScreen{}, &trustScreen{}, &loginScreen{}, agentScreen{}, &scopeScreen{},
-		&suggestScreen{}, &slimScreen{}, &growthScreen{}, &traceScreen{}, &verifyScreen{}, alertScreen{}, quitScreen{},
-	}
 }
 
 // live is a screen that draws itself while its task runs.

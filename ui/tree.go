@@ -22,8 +22,10 @@ type tree struct {
 	filter app.Filter
 	// open has the rows that are unfolded. A filter unfolds all but those in folded.
 	open, folded map[rowID]bool
-	// heaviest is the most tokens that a row has, and matches the number of tools that pass the filter.
-	heaviest, matches int
+	// heaviest has the most tokens that a row has, by level.
+	heaviest [3]int
+	// matches counts the tools that pass the filter.
+	matches int
 }
 
 // rowID names a row in any workspace. twin counts the earlier servers of the same name.
@@ -40,7 +42,8 @@ type row struct {
 	depth    int
 	narrowed bool
 	tokens   int
-	calls    int
+	// rank is the figure that the tree is ordered by, if that is not tokens.
+	rank int
 }
 
 func (r *row) name() string { return cmp.Or(r.Tool, r.Family, r.id.server) }
@@ -51,6 +54,7 @@ type order int
 
 const (
 	byWeight order = iota
+	bySent
 	byName
 	byCalls
 	orders
@@ -65,13 +69,10 @@ func (t *tree) unfolded(id rowID) bool {
 
 func (t *tree) sort(rows []row) {
 	slices.SortStableFunc(rows, func(a, b row) int {
-		switch t.order {
-		case byName:
+		if t.order == byName {
 			return strings.Compare(strings.ToLower(a.name()), strings.ToLower(b.name()))
-		case byCalls:
-			return cmp.Or(b.calls-a.calls, b.tokens-a.tokens)
 		}
-		return b.tokens - a.tokens
+		return cmp.Or(b.rank-a.rank, b.tokens-a.tokens)
 	})
 }
 
@@ -112,8 +113,12 @@ func (m *Model) newRow(id rowID, server int, tools []int, whole int) row {
 	for _, i := range tools {
 		r.tokens += m.w.Servers[server].Tools[i].Tokens
 	}
-	if m.tree.order == byCalls {
-		r.calls = m.use(&r).Calls
+	switch m.tree.order {
+	case bySent:
+		// Pending changes are left out, so that a row stays under the cursor when it is switched.
+		r.rank = m.w.Tally(m.sheet(m.cli, false), r.Part).EveryRequest.Tokens
+	case byCalls:
+		r.rank = m.use(&r).Calls
 	}
 	return r
 }
@@ -125,16 +130,20 @@ func (m *Model) rebuild() {
 	if r := m.row(); r != nil && t.moved {
 		was = r.id
 	}
-	if t.rows, t.heaviest, t.matches = t.rows[:0], 0, 0; m.w == nil || m.cli == nil {
+	if t.rows, t.heaviest, t.matches = t.rows[:0], [3]int{}, 0; m.w == nil || m.cli == nil {
 		return
 	}
 	passes := m.w.Search(t.filter)
 	servers := m.serverRows(passes)
 	for _, server := range servers {
-		t.rows, t.heaviest, t.matches = append(t.rows, server), max(t.heaviest, server.tokens), t.matches+len(server.Tools)
+		t.rows, t.matches = append(t.rows, server), t.matches+len(server.Tools)
 		if t.unfolded(server.id) {
 			m.addFamilies(server, passes[server.Server])
 		}
+	}
+	for i := range t.rows {
+		r := &t.rows[i]
+		t.heaviest[r.Level()] = max(t.heaviest[r.Level()], r.tokens)
 	}
 	t.cursor = 0
 	for _, id := range []rowID{was, {was.server, was.twin, was.family, ""}, {server: was.server, twin: was.twin}} {

@@ -100,8 +100,11 @@ func abbreviates(word, name string) bool {
 
 // Select narrows a selection to the tools that pass a filter. It is an error if none does.
 func (w *Workspace) Select(selection Selection, filter Filter) (Selection, error) {
+	if filter.Empty() {
+		return selection, nil
+	}
 	servers, err := w.Named(selection.Server)
-	if err != nil || filter.Empty() {
+	if err != nil {
 		return selection, err
 	}
 	within := slices.Clone(selection.Tools)
@@ -130,7 +133,7 @@ func (w *Workspace) Select(selection Selection, filter Filter) (Selection, error
 		}
 	}
 	if narrowed.Tools = slices.Compact(slices.Sorted(slices.Values(narrowed.Tools))); len(narrowed.Tools) == 0 {
-		return selection, fmt.Errorf("no tool of %s fits %s", selection.Server, filter)
+		return selection, fmt.Errorf("%s has no tool that fits: %s", selection.Server, filter)
 	}
 	return narrowed, nil
 }

@@ -21,7 +21,10 @@ type Part struct {
 }
 
 // Level returns how much of the server the part is.
-func (p Part) Level() scopes.Level { return (&scopes.Rule{Family: p.Family, Tool: p.Tool}).Level() }
+func (p Part) Level() scopes.Level {
+	rule := scopes.Rule{Family: p.Family, Tool: p.Tool}
+	return rule.Level()
+}
 
 // Selection names a part.
 func (w *Workspace) Selection(p Part) Selection {
@@ -127,7 +130,7 @@ func (s *Server) Anatomy(tool int) (shares []Share, parameters []Parameter) {
 	}
 	if properties := schema.Get("properties"); properties.IsObject() {
 		for name, value := range properties.ForEach {
-			kind := cmp.Or(value.Get("type").Str, value.Get("type.0").Str, "any")
+			kind := cmp.Or(value.Get("type").Str, value.Get("type.0").Str, value.Get("anyOf.0.type").Str, value.Get("oneOf.0.type").Str)
 			parameters = append(parameters, Parameter{name.Str, kind, value.Get("description").Str, required[name.Str], len(name.Raw) + len(value.Raw)})
 		}
 	}

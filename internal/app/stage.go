@@ -87,21 +87,20 @@ func (w *Workspace) opposing(pending, edits []RuleEdit) []RuleEdit {
 }
 
 // Only returns pending edits that leave a selection as the only part of its server that is on, also when the server adds tools.
+// A whole server is left as the only one that is on.
 func (w *Workspace) Only(pending []RuleEdit, selection Selection, where Where) ([]RuleEdit, error) {
 	kept, err := w.Set(scopes.On, selection, where)
 	if err != nil {
 		return pending, err
 	}
+	if kept[0].Rule.Level() == scopes.ServerLevel {
+		return w.Stage(pending, append(w.othersOff(pending, selection.Server, where), kept...)...), nil
+	}
 	rest := []RuleEdit{{Rule: w.Rule(scopes.Off, selection.Server, where)}}
 	return w.Stage(pending, slices.Concat(w.opposing(pending, rest), w.opposing(pending, kept), rest, kept)...), nil
 }
 
-// OnlyServer returns pending edits that leave a server as the only one that is on.
-func (w *Workspace) OnlyServer(pending []RuleEdit, name string, where Where) ([]RuleEdit, error) {
-	kept, err := w.Set(scopes.On, Selection{Server: name}, where)
-	if err != nil {
-		return pending, err
-	}
+func (w *Workspace) othersOff(pending []RuleEdit, name string, where Where) []RuleEdit {
 	var edits []RuleEdit
 	cli := w.findCLI(where.CLI)
 	for _, server := range w.Servers {
@@ -110,7 +109,7 @@ func (w *Workspace) OnlyServer(pending []RuleEdit, name string, where Where) ([]
 			edits = slices.Concat(edits, w.opposing(pending, off), off)
 		}
 	}
-	return w.Stage(pending, append(edits, kept...)...), nil
+	return edits
 }
 
 // OnlyAgent returns pending edits that give a selection to one agent, and keep it from all others as far as that agent reaches.

@@ -97,13 +97,63 @@ func (s *session) changeRules(cmd *cobra.Command, f *ruleFlags, choose func(*app
 	return s.review(cmd, p)
 }
 
+// filterFlags gives a command --match and the flags that select by hint. Call the result once they are parsed.
+func filterFlags(cmd *cobra.Command) func() (app.Filter, error) {
+	match := cmd.Flags().StringP("match", "m", "", "only tools with all these `words` in their name, family or description")
+	hints := map[app.Hint]*bool{
+		app.ReadOnly:    cmd.Flags().Bool("read-only", false, "only tools that the server marks read-only"),
+		app.Writing:     cmd.Flags().Bool("not-read-only", false, "only tools that the server does not mark read-only"),
+		app.Destructive: cmd.Flags().Bool("destructive", false, "only tools that the server marks destructive"),
+	}
+	cmd.MarkFlagsMutuallyExclusive("read-only", "not-read-only", "destructive")
+	return func() (app.Filter, error) {
+		filter := app.Filter{Match: *match}
+		if cmd.Flags().Changed("match") && filter.Empty() {
+			// An unset shell variable must not select the whole server.
+			return filter, &app.UsageError{Message: "--match needs a word"}
+		}
+		for hint, given := range hints {
+			if *given {
+				filter.Hint = hint
+			}
+		}
+		return filter, nil
+	}
+}
+
+// choose reads SERVER [TOOL...], --family and a filter.
+func (f *ruleFlags) choose(w *app.Workspace, args []string, filter func() (app.Filter, error)) (app.Selection, error) {
+	chosen, err := filter()
+	if err != nil {
+		return app.Selection{}, err
+	}
+	return w.Select(f.selection(args), chosen)
+}
+
 // setting makes a command of SERVER [TOOL...] give its selection a state.
 func (s *session) setting(state scopes.State, cmd *cobra.Command) *cobra.Command {
-	f := s.selectionFlags(cmd)
+	f, filter := s.selectionFlags(cmd), filterFlags(cmd)
+	var only, onlyAgent bool
+	if state == scopes.On {
+		cmd.Flags().BoolVar(&only, "only", false, "switch off the rest of the server, or with a whole server, the other servers")
+		cmd.Flags().BoolVar(&onlyAgent, "only-agent", false, "switch it off for all but the agent that --agent names")
+		cmd.MarkFlagsMutuallyExclusive("only", "only-agent")
+	}
 	cmd.Args = needsServer
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		return s.changeRules(cmd, f, func(w *app.Workspace, where app.Where) ([]app.RuleEdit, error) {
-			return w.SetProbing(cmd.Context(), state, f.selection(args), where, s.waitingFor)
+			selection, err := f.choose(w, args, filter)
+			if err != nil {
+				return nil, err
+			}
+			edits, err := w.SetProbing(cmd.Context(), state, selection, where, s.waitingFor)
+			switch {
+			case err == nil && only:
+				return w.Only(nil, selection, where)
+			case err == nil && onlyAgent:
+				return w.OnlyAgent(nil, selection, where)
+			}
+			return edits, err
 		})
 	}
 	return cmd
@@ -126,6 +176,8 @@ each CLI's own files, and apply them.
 A rule on a server that the project defines is shared with the team; any other is personal.`,
 		Example: `  mcptrim off gitlab --family pipelines
   mcptrim off playwright browser_install --scope global
+  mcptrim off gitlab --destructive
+  mcptrim off gitlab --match 'merge request' --not-read-only
   mcptrim off postgres --agent reviewer --cli claude`,
 	})
 }
@@ -139,7 +191,9 @@ func (s *session) onCommand() *cobra.Command {
 Turning a server on leaves the offs of its families and tools standing. Tools that are on in a server that is off make
 an allow list: those that the server adds later stay off. To take back an off, use unset.`,
 		Example: `  mcptrim off figma --scope global && mcptrim on figma     # only in this project
-  mcptrim off gitlab && mcptrim on gitlab --family issues  # only this family`,
+  mcptrim on gitlab --only --family issues                 # only this family
+  mcptrim on gitlab --only --read-only                     # only what reads
+  mcptrim on postgres --agent analyst --only-agent         # for no other agent`,
 	})
 }
 
@@ -152,9 +206,9 @@ func (s *session) unsetCommand() *cobra.Command {
   mcptrim unset gitlab --all`,
 		Args: needsServer,
 	}
-	f := s.selectionFlags(cmd)
+	f, filter := s.selectionFlags(cmd), filterFlags(cmd)
 	all := cmd.Flags().Bool("all", false, "remove every rule on the server that reaches this folder")
-	for _, narrower := range []string{"family", "scope", "agent", "cli"} {
+	for _, narrower := range []string{"family", "scope", "agent", "cli", "match", "read-only", "not-read-only", "destructive"} {
 		cmd.MarkFlagsMutuallyExclusive("all", narrower)
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -165,7 +219,11 @@ func (s *session) unsetCommand() *cobra.Command {
 			if *all {
 				return w.UnsetAll(args[0])
 			}
-			return s.unsetRules(w, scopes.Off, f.selection(args), where)
+			selection, err := f.choose(w, args, filter)
+			if err != nil {
+				return nil, err
+			}
+			return s.unsetRules(w, scopes.Off, selection, where)
 		})
 	}
 	return cmd
