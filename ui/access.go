@@ -8,6 +8,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"mcptrim/internal/app"
+	"mcptrim/internal/secret"
 	"mcptrim/internal/text"
 )
 
@@ -40,7 +41,8 @@ func (s *trustScreen) draw(_ *Model, p *page) {
 		}
 	}
 	p.gap()
-	p.say(dim, "Press y only if you trust that. The approval holds in every worktree, and ends when the definition changes.")
+	p.say(dim, "Press y only if you trust that. The approval holds in every worktree, and ends when the definition changes. "+
+		"Where "+secret.Hidden+" hides a value that could be a secret, the file has it in full.")
 }
 
 // loginScreen signs in to a remote server.
@@ -95,13 +97,13 @@ func (s *loginScreen) askAddress(m *Model) tea.Cmd {
 
 func (*loginScreen) draw(*Model, *page) {}
 
-func (s *loginScreen) drawBusy(_ *Model, p *page) {
+func (s *loginScreen) drawBusy(m *Model, p *page) {
 	if p.say(strong, "Sign in to "+s.server); s.address == "" {
 		return
 	}
 	p.say(plain, "If no browser has opened, open this address on any machine:")
 	p.gap()
-	p.verbatim(accent, s.address)
+	p.flush(accent, s.address, m.width)
 	p.gap()
 	p.say(plain, "If the browser ends on a page that does not load, paste that page's address here.")
 	p.say(dim, "The token is mcptrim's own, and serves only to list tools.")

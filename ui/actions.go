@@ -33,7 +33,7 @@ func (m *Model) setPending(pending []app.RuleEdit) {
 
 // selection names a row. Under a filter that is the tools that it shows, so that a key changes only what can be seen.
 func (m *Model) selection(r *row) app.Selection {
-	if !r.narrowed {
+	if !r.narrowed() {
 		return m.w.Selection(r.Part)
 	}
 	return app.Selection{Server: r.id.server, Tools: m.toolNames(r)}
@@ -92,7 +92,7 @@ func (m *Model) switchMatches() tea.Cmd {
 func (m *Model) onlyThis() tea.Cmd {
 	r := m.row()
 	m.tell(plain, fmt.Sprintf("The rest of %s is switched off, and so are tools that it adds later.", r.id.server))
-	if r.depth == 0 && !r.narrowed {
+	if r.depth == 0 && !r.narrowed() {
 		m.tell(plain, fmt.Sprintf("Every server but %s is switched off.", r.name()))
 	}
 	return m.stage(m.w.Only(m.pending, m.selection(r), m.where()))

@@ -3,6 +3,7 @@ package ui
 import (
 	"fmt"
 	"slices"
+	"strconv"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -91,9 +92,9 @@ func (m *Model) totalBar() line {
 	}
 	sheet := m.sheet(m.cli, true)
 	before, now := m.sheet(m.cli, false).EveryRequest.Tokens, sheet.EveryRequest.Tokens
-	figure := change(before, now)
+	figure := join(change(before, now), plain.of(" tokens"))
 	if sheet.Unweighed > 0 {
-		if figure = join(figure, warning.of(" + unknown")); before+now == 0 {
+		if figure = join(figure, warning.f(" + %d unknown", sheet.Unweighed)); before+now == 0 {
 			figure = warning.of("unknown")
 		}
 	}
@@ -101,7 +102,7 @@ func (m *Model) totalBar() line {
 	if len(m.pending) > 0 {
 		pending = warning.f("  * %s pending ", text.Plural(len(m.pending), "change"))
 	}
-	bar := join(plain.of(" Every request  "), figure, plain.of(" tokens"))
+	bar := join(plain.of(" Every request  "), figure)
 	share := fmt.Sprintf("%.0f%%", 100*float64(now)/float64(m.cli.WindowTokens))
 	if share == "0%" && now > 0 {
 		share = "<1%"
@@ -111,23 +112,29 @@ func (m *Model) totalBar() line {
 		extras = []line{dim.f("  %s of the window", share), join(blank(2), gauge(now, m.cli.WindowTokens, m.width/8, accent))}
 	}
 	if sheet.OnDemand.Tokens > 0 {
-		extras = slices.Insert(extras, len(extras), dim.f("  %s more on demand", text.Count(sheet.OnDemand.Tokens)))
+		extras = append(extras, join(dim.of("   on demand "), change(m.sheet(m.cli, false).OnDemand.Tokens, sheet.OnDemand.Tokens)))
 	}
 	for _, extra := range extras {
-		if bar.width()+extra.width()+pending.width() < m.width {
-			bar = join(bar, extra)
+		if bar.width()+extra.width()+pending.width() >= m.width {
+			break
 		}
+		bar = join(bar, extra)
 	}
 	return spread(bar, pending, m.width)
 }
 
 // change shows a number of tokens, and what it was if that differs.
 func change(before, now int) line {
+	was, is := text.Count(before), text.Count(now)
+	if was == is {
+		// Rounding would hide the difference.
+		was, is = strconv.Itoa(before), strconv.Itoa(now)
+	}
 	switch {
 	case now < before:
-		return join(dim.of(text.Count(before)+" → "), good.of(text.Count(now)))
+		return join(dim.of(was+" → "), good.of(is))
 	case now > before:
-		return join(dim.of(text.Count(before)+" → "), warning.of(text.Count(now)))
+		return join(dim.of(was+" → "), warning.of(is))
 	}
 	return strong.of(text.Count(now))
 }
@@ -145,10 +152,11 @@ func (m *Model) footer() line {
 // footerButtons offers the actions that are available, as far as they fit, and always help and the way out.
 func (m *Model) footerButtons() []button {
 	var first, last []button
+	taken := map[string]bool{}
 	for _, b := range m.bindings() {
 		click := func(m *Model) tea.Cmd { return m.act(b) }
 		switch key := b.names()[0]; {
-		case b.unavailable(m) != "":
+		case taken[key] || b.unavailable(m) != "":
 		case key == "?":
 			last = slices.Insert(last, 0, button{hint(key, "help"), click})
 		case key == "q":
@@ -157,6 +165,9 @@ func (m *Model) footerButtons() []button {
 			last = append(last, button{hint(key, b.label), click})
 		case b.label != "":
 			first = append(first, button{hint(key, b.label), click})
+		}
+		for _, key := range b.names() {
+			taken[key] = true
 		}
 	}
 	room := m.width - flatten(last).width()

@@ -13,6 +13,9 @@ import (
 // labelCells is the room for a word that stands before a fact.
 const labelCells = 8
 
+// cramped is the brief of a pane so low that it leaves out empty lines, and has the CLIs side by side.
+const cramped = 2
+
 // detailScreen is the detail pane in full.
 type detailScreen struct{}
 
@@ -41,18 +44,17 @@ func (m *Model) detailTitle() line {
 
 // detailPane returns just so many lines about the row under the cursor.
 func (m *Model) detailPane(width, rows int) []line {
-	const roomy = 12
 	p, lines := &page{width: width}, make([]line, rows)
 	if r := m.row(); r != nil {
-		m.drawDetail(p, r, max(2, rows/5))
+		m.drawDetail(p, r, max(cramped, rows/4))
 	}
-	if rows < roomy {
+	if rows/4 <= cramped {
 		p.lines = slices.DeleteFunc(p.lines, func(l line) bool { return len(l) == 0 })
 	}
 	for i := range min(rows, len(p.lines)) {
 		lines[i] = p.lines[i].cut(width)
 	}
-	if len(p.lines) > rows {
+	if len(p.lines) > rows || rows/4 <= cramped && len(p.lines) > 0 {
 		lines[rows-1] = spread(lines[rows-1], join(heading.of("  i"), dim.of(" more ")), width)
 	}
 	return lines
@@ -67,6 +69,9 @@ func (m *Model) drawDetail(p *page, r *row, brief int) {
 	}
 	if server.Catalog != nil {
 		m.drawSummary(p, r, brief)
+	}
+	if brief == cramped {
+		return
 	}
 	m.drawWeights(p, r)
 	if r.Tool != "" && server.Catalog != nil {
@@ -108,6 +113,9 @@ func (m *Model) drawState(p *page, r *row) {
 	case !t.On && !m.ruled(r):
 		words += ", by " + m.cli.Title + "'s own settings"
 	}
+	if r.narrowed() {
+		words = fmt.Sprintf("The %d of %d tools that are shown: %s", len(r.Tools), r.whole, strings.ToLower(words[:1])+words[1:])
+	}
 	if t.Pending {
 		words += " (pending)"
 	}
@@ -142,10 +150,19 @@ func (m *Model) drawSummary(p *page, r *row, brief int) {
 			p.gap()
 		}
 		if tool.ReadOnly {
-			fact("hint", string(app.ReadOnly))
+			defer fact("hint", string(app.ReadOnly))
 		} else if tool.Destructive {
-			fact("hint", string(app.Destructive))
+			defer fact("hint", string(app.Destructive))
 		}
+	}
+	if brief == cramped {
+		var sent []string
+		for _, cli := range m.clis() {
+			if t := m.w.Tally(m.sheet(cli, true), r.Part); !t.Absent {
+				sent = append(sent, text.Count(t.EveryRequest.Tokens)+" by "+cli.Title)
+			}
+		}
+		p.add(dim.of("sent").left(labelCells), plain.of(strings.Join(sent, ", ")))
 	}
 	fact("listed", fmt.Sprintf("%s, ~%s tokens (bytes/4: %s)", text.Bytes(t.Bytes), text.Count(t.Tokens), text.Count(t.Bytes/4)))
 	if use := m.use(r); use.Calls > 0 {

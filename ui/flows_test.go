@@ -70,7 +70,7 @@ func TestTheReviewCanShareARule(t *testing.T) {
 func TestOnlyOneAgentGetsAServer(t *testing.T) {
 	t.Parallel()
 	w := demoWorld(t).started()
-	w.play("c c A G enter")
+	w.play("c c A enter")
 	w.shows("[Agent reviewer]", "● forge")
 	w.play("s s")
 	w.shows("[Project]", "○ forge")
@@ -234,12 +234,10 @@ func TestALateResultOfAClosedScreenIsDropped(t *testing.T) {
 func TestAnUnavailableActionSaysWhy(t *testing.T) {
 	t.Parallel()
 	w := worldWith(t, "notes", "read").started()
-	for key, why := range map[string]string{"enter": "Nothing is pending", "c": "No other CLI has servers", "u": "There is nothing to undo", "m": "No search or filter is set"} {
+	for key, why := range map[string]string{"enter": "Nothing is pending", "c": "No other CLI has servers", "v": "none of them is on the PATH", "u": "There is nothing to undo", "m": "No search or filter is set"} {
 		w.play(key)
 		w.shows(why)
 	}
-	w.play("v")
-	w.shows("claude is not on the PATH")
 }
 
 func (w *world) click(text string) {

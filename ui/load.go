@@ -50,8 +50,8 @@ func (m *Model) reload() tea.Cmd {
 func (m *Model) loaded(s snapshot, err error) tea.Cmd {
 	if m.loadErr = err; err != nil {
 		// What was on the screen may no longer be true.
-		m.snapshot, m.tree.rows, m.screens = snapshot{}, nil, nil
-		return nil
+		m.snapshot, m.tree.rows, m.prompt = snapshot{}, nil, nil
+		return m.home()
 	}
 	m.snapshot = s
 	clis, shown := m.w.WithServers(), m.cli

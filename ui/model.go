@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"strings"
 	"sync"
 
 	"github.com/charmbracelet/bubbles/spinner"
@@ -123,4 +124,10 @@ func (m *Model) tell(l look, text string) tea.Cmd {
 }
 
 // fail shows an error as a notice.
-func (m *Model) fail(err error) tea.Cmd { return m.tell(bad, sentence(err.Error())) }
+func (m *Model) fail(err error) tea.Cmd { return m.tell(bad, m.explain(err)) }
+
+// explain words an error for the screen. It keeps the first letter as it is, since that may be a name's.
+func (m *Model) explain(err error) string {
+	const separator = string(os.PathSeparator)
+	return "Error: " + strings.ReplaceAll(err.Error(), m.app.Host.Home+separator, "~"+separator)
+}

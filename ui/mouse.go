@@ -23,7 +23,7 @@ func (m *Model) mouse(msg tea.MouseMsg) tea.Cmd {
 		return m.press(m.footerButtons(), msg.X)
 	case m.top() != nil:
 		at := m.top().offset + msg.Y - headerRows
-		if i := slices.IndexFunc(m.top().page.items, func(item extent) bool { return item.first <= at && at < item.end }); i >= 0 {
+		if i := slices.IndexFunc(m.top().page.items, func(item extent) bool { return item.has(at) }); i >= 0 {
 			m.top().cursor = i
 		}
 		return nil

@@ -13,10 +13,14 @@ type page struct {
 	width int
 	lines []line
 	items []extent
+	// edgeToEdge is the lines that have no margin.
+	edgeToEdge extent
 }
 
 // extent is the lines from first up to, and not including, end.
 type extent struct{ first, end int }
+
+func (e extent) has(at int) bool { return e.first <= at && at < e.end }
 
 func (p *page) add(pieces ...line) { p.lines = append(p.lines, join(pieces...)) }
 
@@ -126,4 +130,12 @@ func (p *page) verbatim(l look, words string) {
 	for row := range strings.SplitSeq(ansi.Hardwrap(text.Line(strings.ReplaceAll(words, "\t", "    ")), max(p.width, 1), true), "\n") {
 		p.add(l.of(row))
 	}
+}
+
+// flush adds text that runs from edge to edge of the terminal, so that selecting it takes in no margin.
+func (p *page) flush(l look, words string, width int) {
+	wide := page{width: width}
+	wide.verbatim(l, words)
+	p.edgeToEdge = extent{len(p.lines), len(p.lines) + len(wide.lines)}
+	p.lines = append(p.lines, wide.lines...)
 }

@@ -31,9 +31,8 @@ func (m *Model) setScope(scope scopes.Scope) tea.Cmd {
 	}
 	agent := m.agent
 	if agent == "" || !m.cli.HasAgent(agent) {
-		if agent = m.w.Agents()[0]; len(m.cli.Agents) > 0 {
-			agent = m.cli.Agents[0].Name
-		}
+		agents := m.w.AgentsOwnFirst()
+		agent = agents[max(0, slices.IndexFunc(agents, m.cli.HasAgent))]
 	}
 	return m.setReach(scope, agent)
 }
@@ -88,7 +87,7 @@ func (agentScreen) title() string { return "Agents" }
 
 func (s agentScreen) keys() []binding {
 	return []binding{{keys: "enter space", label: "choose", help: "Choose the agent", why: needsAgents, do: func(m *Model) tea.Cmd {
-		agent := m.w.Agents()[m.chosen()]
+		agent := m.w.AgentsOwnFirst()[m.chosen()]
 		m.back()
 		if !s.only || m.row() == nil {
 			return m.setReach(scopes.Agent, agent)
@@ -108,7 +107,7 @@ func (s agentScreen) draw(m *Model, p *page) {
 	}
 	p.gap()
 	rows := [][]line{headings("agent", "in", "defined in")}
-	for _, name := range m.w.Agents() {
+	for _, name := range m.w.AgentsOwnFirst() {
 		var titles, files []string
 		for _, cli := range m.w.WithServers() {
 			for _, agent := range cli.Agents {
@@ -130,13 +129,14 @@ func (s agentScreen) draw(m *Model, p *page) {
 // scopeScreen shows one row's state at every scope and for every agent.
 type scopeScreen struct {
 	name      string
+	level     scopes.Level
 	selection app.Selection
 	clis      []*app.CLI
 	reaches   []app.Reach
 }
 
 func (m *Model) openScopes() tea.Cmd {
-	s := &scopeScreen{name: m.row().path(), selection: m.w.Selection(m.row().Part)}
+	s := &scopeScreen{name: m.row().path(), level: m.row().Level(), selection: m.w.Selection(m.row().Part)}
 	m.open(s)
 	pending := m.pending
 	return start(m, s, "Reading every scope", func(ctx context.Context) (read scopeScreen, err error) {
@@ -144,6 +144,9 @@ func (m *Model) openScopes() tea.Cmd {
 		return read, err
 	}, func(read scopeScreen, err error) tea.Cmd {
 		s.clis, s.reaches = read.clis, read.reaches
+		m.frameOf(s).cursor = slices.IndexFunc(s.reaches, func(reach app.Reach) bool {
+			return reach.Where.Scope == m.scope && reach.Where.Agent == m.where().Agent
+		})
 		return m.failScreen(s, err)
 	})
 }
@@ -151,7 +154,7 @@ func (m *Model) openScopes() tea.Cmd {
 func (*scopeScreen) title() string { return "Scopes" }
 
 func (s *scopeScreen) keys() []binding {
-	return []binding{{keys: "enter space", label: "work at this scope", help: "Go back to the tree, at the scope under the cursor", why: needsResult, do: func(m *Model) tea.Cmd {
+	return []binding{{keys: "enter space", label: "work at this scope", help: "Go back to the tree, at the scope under the cursor", why: all(needsResult, needsServers), do: func(m *Model) tea.Cmd {
 		where := s.reaches[m.chosen()].Where
 		if m.back(); where.Agent != "" && slices.Contains(m.w.Agents(), where.Agent) {
 			return m.setReach(scopes.Agent, where.Agent)
@@ -170,7 +173,10 @@ func (s *scopeScreen) draw(m *Model, p *page) {
 	for _, reach := range s.reaches {
 		var set []string
 		for _, rule := range reach.Set {
-			if set = append(set, string(rule.State)); rule.CLI != "" {
+			if set = append(set, string(rule.State)); rule.Level() < s.level {
+				set[len(set)-1] += [...]string{" (server)", " (family)"}[rule.Level()]
+			}
+			if rule.CLI != "" {
 				set[len(set)-1] += " in " + rule.CLI
 			}
 		}

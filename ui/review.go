@@ -9,6 +9,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"mcptrim/internal/app"
+	"mcptrim/internal/cost"
 	"mcptrim/internal/diff"
 	"mcptrim/internal/text"
 )
@@ -109,7 +110,7 @@ func (s *reviewScreen) draw(m *Model, p *page) {
 		sharing := map[app.Sharing]string{app.Auto: "shared for the project's own servers, else personal", app.Personal: "personal", app.Shared: "shared with the team"}
 		p.say(dim, fmt.Sprintf("Rules: %s. Gate: %s.", sharing[s.request.Sharing], map[bool]string{false: "if needed", true: "never"}[s.request.NoGate]))
 	}
-	drawSavings(p, s.plan)
+	m.drawSavings(p, s.plan)
 	m.drawCaveats(p, s.plan)
 	for _, note := range s.plan.Notes {
 		p.gap()
@@ -120,7 +121,7 @@ func (s *reviewScreen) draw(m *Model, p *page) {
 	}
 }
 
-func drawSavings(p *page, plan *app.Plan) {
+func (m *Model) drawSavings(p *page, plan *app.Plan) {
 	rows := [][]line{{heading.of("Tokens sent"), dim.of("every request"), nil, dim.of("on demand"), nil}}
 	for _, saving := range plan.Savings {
 		before, now := saving.Before.EveryRequest.Tokens, saving.After.EveryRequest.Tokens
@@ -143,6 +144,12 @@ func drawSavings(p *page, plan *app.Plan) {
 	if len(rows) > 1 {
 		p.gap()
 		p.table("lrrrl", rows)
+	}
+	if m.past == nil {
+		return
+	}
+	if usd := m.past.SavedBy(plan); usd >= 0.01 {
+		p.say(dim, fmt.Sprintf("The last %d days in this project would have cost %s less, with the cache counted.", app.DefaultDays, cost.Dollars(usd)))
 	}
 }
 
@@ -167,7 +174,7 @@ func drawDiff(p *page, file app.FileDiff) {
 	}
 	p.gap()
 	p.add(rule(title, p.width))
-	inks := map[diff.Kind]look{diff.Added: good, diff.Removed: bad, diff.Heading: dim, diff.Context: dim}
+	inks := map[diff.Kind]look{diff.Added: good, diff.Removed: removed, diff.Heading: dim, diff.Context: dim}
 	for _, l := range file.Lines {
 		p.verbatim(inks[l.Kind], l.String())
 	}
@@ -181,7 +188,7 @@ func (*outcomeScreen) title() string { return "Applied" }
 func (*outcomeScreen) keys() []binding {
 	return []binding{
 		{keys: "enter", label: "done", help: "Go back to the tree", do: (*Model).back},
-		{keys: "v", label: "verify", help: "Run the real CLIs against a stand-in model, and compare", do: (*Model).openVerify},
+		{keys: "v", label: "verify", help: "Run the real CLIs against a stand-in model, and compare", why: needsInstalled, do: (*Model).openVerify},
 		{keys: "u", label: "undo", help: "Review taking back the last apply", do: func(m *Model) tea.Cmd { return m.reviewPlan(m.app.PlanUndo) }},
 		{keys: "q", help: "Quit", do: func(m *Model) tea.Cmd { m.back(); return m.quit() }},
 	}
@@ -189,14 +196,15 @@ func (*outcomeScreen) keys() []binding {
 
 func (s *outcomeScreen) draw(m *Model, p *page) {
 	p.hang(good.of("✓ "), strong, "Done: "+s.plan.Title+".")
-	drawSavings(p, s.plan)
+	m.drawSavings(p, s.plan)
 	if restarts := s.plan.Restarts(); len(restarts) > 0 {
 		p.gap()
 		p.say(warning, "Restart "+strings.Join(restarts, ", ")+" to see it.")
 	}
 	m.drawCaveats(p, s.plan)
-	p.gap()
-	p.say(plain, "Press v to verify: that runs your CLIs against a stand-in model, and checks what they send.")
+	if p.gap(); needsInstalled(m) == "" {
+		p.say(plain, "Press v to verify: that runs your CLIs against a stand-in model, and checks what they send.")
+	}
 	p.section("Changed " + text.Plural(len(s.plan.Paths()), "file"))
 	for _, path := range s.plan.Paths() {
 		p.say(dim, m.app.Host.Tilde(path))

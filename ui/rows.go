@@ -161,13 +161,17 @@ func highlight(name string, words []string, ink look) line {
 	return ink.of(name)
 }
 
-// badges follow a server's name, and say what its figures do not.
+// badges follow a name, and say what its figures do not.
 func (m *Model) badges(r *row) line {
 	server := m.w.Servers[r.Server]
-	if r.depth > 0 || server.Catalog == nil {
-		return nil
-	}
 	var badges line
+	if r.narrowed() {
+		// The mark and the figures are those of the tools that are shown, not of the whole.
+		badges = dim.f(" (%d of %d)", len(r.Tools), r.whole)
+	}
+	if r.depth > 0 || server.Catalog == nil {
+		return badges
+	}
 	if level := m.sheet(m.cli, true).Servers[r.Server].Slim; level != "" && level != scopes.Full {
 		badges = join(badges, accent.f(" %s", level))
 	}
@@ -204,7 +208,7 @@ func (m *Model) statusNote(r *row, t app.Tally) line {
 // origin says whether a row's state is set here, or comes from a row above it, another scope or the CLI's own settings.
 func (m *Model) origin(r *row, t app.Tally) line {
 	switch rule := t.Rule; {
-	case t.Absent, rule == nil && (t.On || r.Tool == "" && m.ruled(r)):
+	case t.Absent, r.narrowed(), rule == nil && (t.On || r.Tool == "" && m.ruled(r)):
 		return nil
 	case rule == nil:
 		return dim.of(" ↑ config")

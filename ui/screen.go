@@ -61,10 +61,17 @@ func (m *Model) home() tea.Cmd {
 // chosen returns the index of the item under the cursor of the top screen.
 func (m *Model) chosen() int { return m.top().cursor }
 
-// failScreen shows an error in the place of a screen, or with nil, the screen again.
+// frameOf returns the frame of a screen that is open, as any is whose task has just ended.
+func (m *Model) frameOf(s screen) *frame {
+	return m.screens[slices.IndexFunc(m.screens, func(f *frame) bool { return f.screen == s })]
+}
+
+// failScreen shows an error in the place of a screen, if that is still open, or with nil, the screen again.
 func (m *Model) failScreen(s screen, err error) tea.Cmd {
-	if i := slices.IndexFunc(m.screens, func(f *frame) bool { return f.screen == s }); i >= 0 {
-		m.screens[i].err = err
+	for _, f := range m.screens {
+		if f.screen == s {
+			f.err = err
+		}
 	}
 	return nil
 }
@@ -94,7 +101,7 @@ func (m *Model) layOut() {
 		case m.busy(f.screen):
 			return
 		case f.err != nil:
-			f.page.say(bad, sentence(f.err.Error()))
+			f.page.say(bad, m.explain(f.err))
 		default:
 			f.draw(m, f.page)
 		}

@@ -42,7 +42,7 @@ var screenCases = map[string]func(*testing.T) *world{
 	"help":        onDemo("?"),
 	"trust":       onDemo("G t"),
 	"agents":      onDemo("a"),
-	"scopes":      onDemo("c c space s s right down down space w"),
+	"scopes":      onDemo("space s s right down down space w"),
 	"suggestions": onDemo("S space"),
 	"slim":        onDemo("z"),
 	"trace":       onDemo("T"),
@@ -71,7 +71,7 @@ var screenCases = map[string]func(*testing.T) *world{
 	},
 	"drifted": drifted,
 	"failed": func(t *testing.T) *world {
-		return worldWith(t, "notes", "--exit", "3", "--stderr", "no token").started()
+		return worldWith(t, "notes", "--exit", "3").started()
 	},
 	"loading": func(t *testing.T) *world {
 		w := worldWith(t, "notes", "--hang", "initialize").launch(termenv.ANSI256)
@@ -87,7 +87,7 @@ var screenCases = map[string]func(*testing.T) *world{
 	"hostile": func(t *testing.T) *world {
 		w := worldWith(t, "倉庫\x1b[31m", "--describe", "\x1b]0;title\a\tWide: 日本語の説明。\r\n\u202eover "+strings.Repeat("long", 80),
 			"注文を作成する"+strings.Repeat("長", 40), "two\nlines", "\x1b[2Jwipe", "e\u0301👩‍👩‍👧_tool").started()
-		w.play("e e G")
+		w.play("e G")
 		return w
 	},
 }

@@ -15,8 +15,8 @@ import (
 
 // slimScreen shows what each level of slimming saves on one server, and stages one.
 type slimScreen struct {
-	server string
-	levels []app.SlimLevel
+	server, cliTitle string
+	levels           []app.SlimLevel
 }
 
 func needsSlimmable(m *Model) string {
@@ -28,14 +28,13 @@ func needsSlimmable(m *Model) string {
 }
 
 func (m *Model) openSlim() tea.Cmd {
-	s, cli, pending := &slimScreen{server: m.server().Name}, m.cli.Name, m.pending
+	s, cli, pending := &slimScreen{server: m.server().Name, cliTitle: m.cli.Title}, m.cli.Name, m.pending
 	m.open(s)
 	return start(m, s, "Slimming the definitions", func(ctx context.Context) ([]app.SlimLevel, error) {
 		return m.app.SlimLevelsOf(ctx, s.server, cli, pending)
 	}, func(levels []app.SlimLevel, err error) tea.Cmd {
-		if s.levels = levels; m.top().screen == s {
-			m.top().cursor = slices.IndexFunc(levels, func(level app.SlimLevel) bool { return level.Current })
-		}
+		s.levels = levels
+		m.frameOf(s).cursor = slices.IndexFunc(levels, func(level app.SlimLevel) bool { return level.Current })
 		return m.failScreen(s, err)
 	})
 }
@@ -50,7 +49,7 @@ func (s *slimScreen) keys() []binding {
 	}}}
 }
 
-func (s *slimScreen) draw(m *Model, p *page) {
+func (s *slimScreen) draw(_ *Model, p *page) {
 	keeps := map[scopes.State]string{
 		scopes.Full: "as the server lists them", scopes.Lossless: "without what says nothing",
 		scopes.Brief: "three sentences a tool", scopes.Terse: "one sentence a tool",
@@ -70,7 +69,7 @@ func (s *slimScreen) draw(m *Model, p *page) {
 	}
 	p.choices("llrrl", rows)
 	p.gap()
-	p.say(dim, "Tokens as "+m.cli.Title+" sends them. At brief and terse the gate adds one tool, counted here, that returns the removed text. "+
+	p.say(dim, "Tokens as "+s.cliTitle+" sends them. At brief and terse the gate adds one tool, counted here, that returns the removed text. "+
 		"The effect on a model's accuracy is not measured.")
 }
 

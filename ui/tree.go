@@ -35,18 +35,20 @@ type rowID struct {
 	family, tool string
 }
 
-// row is one line of the tree. Under a filter, its Tools are only those that pass, and narrowed says that some do not.
+// row is one line of the tree. Under a filter, its Tools are only those that pass, and whole counts them all.
 type row struct {
 	app.Part
-	id       rowID
-	depth    int
-	narrowed bool
-	tokens   int
+	id     rowID
+	depth  int
+	whole  int
+	tokens int
 	// rank is the figure that the tree is ordered by, if that is not tokens.
 	rank int
 }
 
 func (r *row) name() string { return cmp.Or(r.Tool, r.Family, r.id.server) }
+
+func (r *row) narrowed() bool { return len(r.Tools) < r.whole }
 
 func (r *row) folds() bool { return r.Tool == "" && len(r.Tools) > 0 }
 
@@ -93,7 +95,7 @@ func (m *Model) use(r *row) usage.Use {
 		return usage.Use{}
 	}
 	var names []string
-	if r.Level() != scopes.ServerLevel || r.narrowed {
+	if r.Level() != scopes.ServerLevel || r.narrowed() {
 		names = m.toolNames(r)
 	}
 	return m.past.Calls(m.scope, r.id.server, names...)
@@ -109,7 +111,7 @@ func (m *Model) toolNames(r *row) []string {
 
 // newRow returns the row for some of a server's tools, of which there are whole without the filter.
 func (m *Model) newRow(id rowID, server int, tools []int, whole int) row {
-	r := row{Part: app.Part{Server: server, Family: id.family, Tool: id.tool, Tools: tools}, id: id, narrowed: len(tools) < whole}
+	r := row{Part: app.Part{Server: server, Family: id.family, Tool: id.tool, Tools: tools}, id: id, whole: whole}
 	for _, i := range tools {
 		r.tokens += m.w.Servers[server].Tools[i].Tokens
 	}

@@ -1,7 +1,6 @@
 package ui
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -83,6 +82,10 @@ func (m *Model) screenBody(f *frame) []string {
 	body := make([]string, m.bodyRows())
 	for i := range min(len(body), len(f.page.lines)-f.offset) {
 		at, l, selected := f.offset+i, f.page.lines[f.offset+i], false
+		if f.page.edgeToEdge.has(at) {
+			body[i] = m.styles.render(l, false)
+			continue
+		}
 		if len(f.page.items) > 0 {
 			selected = at == f.page.items[f.cursor].first
 		}
@@ -100,7 +103,7 @@ func (m *Model) emptyPage() *page {
 	p.add()
 	switch {
 	case m.loadErr != nil:
-		p.say(bad, sentence(m.loadErr.Error()))
+		p.say(bad, m.explain(m.loadErr))
 		p.gap()
 		p.say(plain, "Nothing has been changed. Mend that, and press r to read the files again.")
 	case m.w != nil:
@@ -197,5 +200,5 @@ func (m *Model) bottomRule() line {
 	if doing == "" {
 		return m.across(nil, nil, "┴")
 	}
-	return m.across(join(accent.of(m.spinner.View()), plain.of(fmt.Sprintf(" %s…", doing))), nil, "┴")
+	return m.across(join(accent.of(m.spinner.View()), plain.f(" %s…", doing)), nil, "┴")
 }

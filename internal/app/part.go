@@ -141,7 +141,7 @@ func (s *Server) Anatomy(tool int) (shares []Share, parameters []Parameter) {
 // Reach is the state of a selection at one scope, or for one agent.
 type Reach struct {
 	Where Where
-	// Set has the rules that are set on the selection just there.
+	// Set has the rules that are set just there, on the selection or on what it is part of.
 	Set []scopes.Rule
 	// Tallies has one for each CLI with servers in the launch folder.
 	Tallies []Tally
@@ -162,7 +162,7 @@ func (a *App) Reaches(ctx context.Context, selection Selection, pending []RuleEd
 		}
 	}
 	reaches := []Reach{{Where: Where{Scope: scopes.Global}}, {Where: Where{Scope: scopes.Project}}, {Where: Where{Scope: scopes.Folder}}}
-	for _, agent := range here.Agents() {
+	for _, agent := range here.AgentsOwnFirst() {
 		reaches = append(reaches, Reach{Where: Where{Scope: scopes.Agent, Agent: agent}})
 	}
 	clis, rules := here.WithServers(), here.edited(pending, Auto)
@@ -176,12 +176,27 @@ func (a *App) Reaches(ctx context.Context, selection Selection, pending []RuleEd
 	return clis, reaches, nil
 }
 
-// setAt returns the offs and ons that a server, one family or one tool has at a reach, for any CLI.
+// setAt returns the offs and ons at a reach, for any CLI, that cover a server, one family or one tool.
 func (w *Workspace) setAt(rules []scopes.Rule, selection Selection, where Where) []scopes.Rule {
+	family, tool := cmp.Or(selection.Families...), cmp.Or(selection.Tools...)
 	return slices.DeleteFunc(slices.Clone(rules), func(rule scopes.Rule) bool {
-		return rule.Server != selection.Server || rule.Family != cmp.Or(selection.Families...) || rule.Tool != cmp.Or(selection.Tools...) ||
-			rule.State.Aspect() != scopes.Sending || !w.SetHere(&rule, where)
+		covers := rule.Level() == scopes.ServerLevel || rule.Family == family && rule.Tool == tool || slices.Contains(rule.Members, tool)
+		return !covers || rule.Server != selection.Server || rule.State.Aspect() != scopes.Sending || !w.SetHere(&rule, where)
 	})
+}
+
+// AgentsOwnFirst is Agents with those that a file defines before the built-in ones.
+func (w *Workspace) AgentsOwnFirst() []string {
+	var own, builtIn []string
+	for _, name := range w.Agents() {
+		defined := func(agent config.Agent) bool { return agent.Name == name && agent.File != "" }
+		if slices.ContainsFunc(w.WithServers(), func(cli *CLI) bool { return slices.ContainsFunc(cli.Agents, defined) }) {
+			own = append(own, name)
+		} else {
+			builtIn = append(builtIn, name)
+		}
+	}
+	return append(own, builtIn...)
 }
 
 // SetHere reports whether a rule is set at just that reach, as opposed to a wider or a narrower one.

@@ -63,3 +63,13 @@ func (p *Past) Calls(scope scopes.Scope, server string, tools ...string) usage.U
 func (p *Past) Saved(scope scopes.Scope, cli string, tokensPerRequest int) (usd float64, priced bool) {
 	return p.at(scope).rates[cli].Saving(tokensPerRequest)
 }
+
+// SavedBy adds up Saved in this project for what a plan takes out of the main agents' requests.
+func (p *Past) SavedBy(plan *Plan) (usd float64) {
+	for _, saving := range plan.Savings {
+		if saved, priced := p.Saved(scopes.Project, saving.CLI, saving.Before.EveryRequest.Tokens-saving.After.EveryRequest.Tokens); priced && saving.Agent == "" {
+			usd += saved
+		}
+	}
+	return usd
+}
