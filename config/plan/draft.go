@@ -318,9 +318,12 @@ func (l *launch) leftToGate(entry *config.Entry) bool {
 	if _, namesAgents := l.now().View.(config.AgentNamer); namesAgents || !l.secondary {
 		return l.secondary
 	}
-	return !slices.ContainsFunc(l.rules, func(r scopes.Rule) bool {
-		return r.Server == entry.Name && r.Scope == scopes.Agent && r.State == scopes.On
-	})
+	return !slices.ContainsFunc(l.rules, func(r scopes.Rule) bool { return l.givesToAgent(&r, entry) })
+}
+
+// givesToAgent reports whether a rule switches some of a server on for an agent of this CLI.
+func (l *launch) givesToAgent(r *scopes.Rule, entry *config.Entry) bool {
+	return r.Server == entry.Name && r.Scope == scopes.Agent && r.State == scopes.On && (r.CLI == "" || r.CLI == l.pass.traits.Name)
 }
 
 // mainMisses reports whether the main agent has the same miss as another.
@@ -336,7 +339,7 @@ func (l *launch) newChange(agent string, step step, entry *config.Entry) config.
 	change := config.Change{Entry: entry}
 	for _, rule := range l.rules {
 		change.PerCLI = change.PerCLI || rule.Server == entry.Name && rule.CLI != ""
-		if agent == "" && rule.Server == entry.Name && rule.Scope == scopes.Agent && rule.State == scopes.On && !slices.Contains(change.ExceptFor, rule.Agent) {
+		if agent == "" && l.givesToAgent(&rule, entry) && !slices.Contains(change.ExceptFor, rule.Agent) {
 			change.ExceptFor = append(change.ExceptFor, rule.Agent)
 		}
 	}

@@ -226,6 +226,8 @@ func (p *planner) remember(l *ledger.Ledger) {
 		for _, rule := range s.rules {
 			if rule.Shared && (s.project() == p.Place.Project || slices.Contains(p.Ledger.SharedRules, ruleID(&rule))) {
 				l.SharedRules = append(l.SharedRules, ruleID(&rule))
+				// Also a rule that needs no mark must be found by a reset.
+				l.Places = append(l.Places, s.place.Project)
 			}
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"mcptrim/config/plan"
 	"mcptrim/internal/app"
 	"mcptrim/scopes"
 )
@@ -29,13 +30,23 @@ type wish struct {
 	dir, cli     string
 }
 
+// shared reports whether the wish goes in the committed policy.
+func (w wish) shared() bool {
+	return w.server == "team" && (w.scope == scopes.Project || w.scope == scopes.Folder)
+}
+
 // model is the policy as a user would think of it: for each wish, whether it is off.
 type model map[wish]bool
 
-// off works a tool's state out from the widest scope to the narrowest, with none of the resolver's code.
+// off works a tool's state out with none of the resolver's code. A shared rule never turns on what a personal one turned off.
 func (m model) off(cli, dir, agent, server, tool string) bool {
+	return m.layered(cli, dir, agent, server, tool) || server == "team" && m.layered(cli, "elsewhere", agent, server, tool)
+}
+
+// layered goes from the widest scope to the narrowest.
+func (m model) layered(cli, dir, agent, server, tool string) bool {
 	layers := []wish{{scope: scopes.Global, dir: "repo"}}
-	if strings.HasPrefix(dir, "repo") {
+	if dir != "elsewhere" {
 		layers = append(layers, wish{scope: scopes.Project, dir: "repo"})
 	}
 	for _, folder := range []string{"repo/sub", "repo/sub/deeper"} {
@@ -71,6 +82,7 @@ func (m model) off(cli, dir, agent, server, tool string) bool {
 // session runs commands on a world and on the model.
 type session struct {
 	*world
+	variant
 	model model
 	// original is the files as the user alone would have left them.
 	original snapshot
@@ -84,9 +96,9 @@ type moment struct {
 	files snapshot
 }
 
-func anyWish(t *rapid.T) wish {
-	w := wish{server: rapid.SampledFrom([]string{"db", "db", "notes"}).Draw(t, "server"), dir: "repo"}
-	w.tool = rapid.SampledFrom(append([]string{""}, tools[w.server][:2]...)).Draw(t, "tool")
+func (v variant) anyWish(t *rapid.T) wish {
+	w := wish{server: rapid.SampledFrom(v.servers()).Draw(t, "server"), dir: "repo"}
+	w.tool = rapid.SampledFrom(append([]string{""}, toolsOf(w.server)[:2]...)).Draw(t, "tool")
 	w.scope = rapid.SampledFrom([]scopes.Scope{scopes.Global, scopes.Project, scopes.Folder, scopes.Agent}).Draw(t, "scope")
 	if w.scope == scopes.Folder {
 		w.dir = rapid.SampledFrom([]string{"repo/sub", "repo/sub/deeper"}).Draw(t, "folder")
@@ -114,7 +126,12 @@ func (s *session) run(state scopes.State, at wish) {
 		s.model[at] = state == scopes.Off
 	}
 	s.must(err)
-	if !s.apply(workspace.Plan(app.Request{Edits: edits})).Empty() {
+	s.Logf("%q %+v", state, at)
+	request := app.Request{Edits: edits, NoGate: s.noGate, Sharing: app.Personal}
+	if at.shared() {
+		request.Sharing = app.Shared
+	}
+	if !s.apply(workspace.Plan(request)).Empty() {
 		s.history = append(s.history, before)
 	}
 }
@@ -149,44 +166,65 @@ func (s *session) handEdit(name string) {
 	}
 }
 
-// check compares every CLI's files with the model, in every folder. Only a reported gap excuses a difference.
+// check compares every CLI's files with the model, in every folder. Only a gap that the project's plan reports excuses a difference.
 func (s *session) check() {
-	for _, dir := range []string{"elsewhere", "repo", "repo/sub", "repo/sub/deeper"} {
-		p, err := s.app(dir).Plan(context.Background(), app.Request{})
+	var gaps []plan.Gap
+	for _, dir := range s.dirs() {
+		workspace := s.load(dir)
+		p, err := workspace.Plan(app.Request{NoGate: s.noGate})
 		s.must(err)
-		if !p.Empty() {
+		if dir == "repo" {
+			gaps = p.Gaps
+		}
+		// A folder that the lists do not reach gets files of its own once somebody applies there.
+		if below := slices.ContainsFunc(gaps, func(gap plan.Gap) bool { return gap.Agent == "" }); !p.Empty() && (!below || !strings.Contains(dir, "/")) {
 			s.Fatalf("in %s a second apply would change %v", dir, p.Diffs())
 		}
 		for _, agent := range []string{"", "reviewer"} {
-			for cli, off := range s.offIn(dir, agent) {
-				for server, names := range tools {
-					for _, tool := range names {
-						want := s.model.off(cli, dir, agent, server, tool)
-						if slices.Contains(off, tool) != want && !s.excused(p, cli, agent, server) {
-							s.Fatalf("%s in %s for %q: %s should be off: %v; gaps: %+v", cli, dir, agent, tool, want, p.Gaps)
-						}
-					}
-				}
+			for _, sheet := range workspace.Sheets(workspace.WithServers(), agent, nil) {
+				s.checkSheet(dir, workspace.Servers, sheet, gaps)
+			}
+		}
+	}
+	for _, gap := range gaps {
+		if gap.Agent == "" && s.gates(gap.Server) {
+			s.Fatalf("a gap that the gate could close: %+v", gap)
+		}
+	}
+	if s.team && !slices.ContainsFunc(s.wishes(), wish.shared) {
+		for _, file := range teamFiles.Files {
+			if s.read(file.Name) != string(file.Data) {
+				s.Fatalf("a personal rule changed %s:\n%s", file.Name, s.read(file.Name))
 			}
 		}
 	}
 }
 
-// excused reports whether a plan has a gap for a server. With the gate, only a rule for an agent can leave one.
-func (s *session) excused(p *app.Plan, cli, agent, server string) bool {
-	for _, gap := range p.Gaps {
-		if gap.CLI == cli && gap.Server == server && gap.Agent == agent && agent != "" {
-			return true
+func (s *session) checkSheet(dir string, servers []*app.Server, sheet *app.Sheet, gaps []plan.Gap) {
+	cli, agent := sheet.CLI.Name, sheet.Agent
+	for i, server := range servers {
+		if sheet.Servers[i].Entry == nil {
+			continue
+		}
+		if len(server.Tools) != len(toolsOf(server.Name)) {
+			s.Fatalf("%s in %s lists %d tools of %s", cli, dir, len(server.Tools), server.Name)
+		}
+		for j, tool := range server.Tools {
+			off := s.model.off(cli, dir, agent, server.Name, tool.Name)
+			if sheet.Servers[i].Tools[j].On == off && !slices.ContainsFunc(gaps, func(gap plan.Gap) bool {
+				return gap.CLI == cli && gap.Server == server.Name && (gap.Want == scopes.Off) == off && (gap.Agent == "" || gap.Agent == agent) &&
+					(len(gap.Tools) == 0 || slices.Contains(gap.Tools, tool.Name))
+			}) {
+				s.Fatalf("%s in %s for %q: %s should be off: %v; gaps: %+v", cli, dir, agent, tool.Name, off, gaps)
+			}
 		}
 	}
-	return false
 }
 
 func TestRandomCommandsAndHandEditsFollowTheModel(t *testing.T) {
 	t.Parallel()
 	rapid.Check(t, func(t *rapid.T) {
-		s := &session{world: newWorld(t, sample), model: model{}}
-		s.original = s.snapshot()
+		s := newSession(t, anyVariant(t))
 		editable := slices.DeleteFunc(slices.Sorted(maps.Keys(s.original)), func(name string) bool {
 			return !strings.HasPrefix(name, "home/") || s.original[name] == "/" || strings.Contains(name, "trusted") || strings.HasSuffix(name, "/config.json")
 		})
@@ -199,9 +237,9 @@ func TestRandomCommandsAndHandEditsFollowTheModel(t *testing.T) {
 			case step == "edit":
 				s.handEdit(rapid.SampledFrom(editable).Draw(t, "file"))
 			case step == "on":
-				s.run(scopes.On, anyWish(t))
+				s.run(scopes.On, s.anyWish(t))
 			default:
-				s.run(scopes.Off, anyWish(t))
+				s.run(scopes.Off, s.anyWish(t))
 			}
 			s.check()
 		}
@@ -222,7 +260,7 @@ func (s *session) wishes() []wish {
 
 func TestUndoPutsEntriesBackInTheirOrder(t *testing.T) {
 	t.Parallel()
-	s := &session{world: newWorld(t, sample), model: model{}}
+	s := newSession(t, variant{})
 	first := []wish{{server: "db", tool: "drop_table", dir: "repo"}, {server: "db", tool: "run_query", scope: scopes.Folder, dir: "repo/sub"}}
 	for _, at := range append(first, wish{server: "notes", scope: scopes.Folder, dir: "repo/sub"}, wish{server: "db", tool: "list_tables", scope: scopes.Project, dir: "repo"}) {
 		s.run(scopes.Off, at)
@@ -235,7 +273,7 @@ func TestUndoPutsEntriesBackInTheirOrder(t *testing.T) {
 
 func TestAServerForOneAgentComesAndGoes(t *testing.T) {
 	t.Parallel()
-	s := &session{world: newWorld(t, sample), model: model{}}
+	s := newSession(t, variant{})
 	before, agent := s.snapshot(), wish{server: "db", scope: scopes.Agent, dir: "repo"}
 	s.run(scopes.On, agent)
 	s.run(scopes.Off, wish{server: "db", dir: "repo"})

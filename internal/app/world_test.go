@@ -25,6 +25,7 @@ import (
 // tester is what testing.T, testing.B and rapid.T share.
 type tester interface {
 	Helper()
+	Logf(format string, args ...any)
 	Fatalf(format string, args ...any)
 	Cleanup(func())
 }
@@ -194,6 +195,11 @@ func (w *world) replace(name, old, text string) {
 // lists caches a catalog for each way in which the repository's CLIs start a server.
 func (w *world) lists(server string, names ...string) {
 	w.Helper()
+	w.listsIn("repo", server, names...)
+}
+
+func (w *world) listsIn(dir, server string, names ...string) {
+	w.Helper()
 	key := fmt.Sprint(names)
 	catalog, ok := catalogs.Load(key)
 	if !ok {
@@ -203,7 +209,7 @@ func (w *world) lists(server string, names ...string) {
 		catalog, _ = catalogs.LoadOrStore(key, made)
 	}
 	cache, stored := mcpprobe.Cache{Dir: filepath.Join(w.app("repo").Host.CacheDir(), "catalogs")}, map[string]bool{}
-	for _, s := range w.load("repo").Servers {
+	for _, s := range w.load(dir).Servers {
 		for _, entry := range s.Entries {
 			if s.Name == server && !stored[entry.Target.Key()] {
 				stored[entry.Target.Key()] = true

@@ -1,0 +1,45 @@
+package app_test
+
+import (
+	"testing"
+
+	"mcptrim/scopes"
+)
+
+// step is one command of a session. With no state it unsets the wish.
+type step struct {
+	state scopes.State
+	wish
+}
+
+// follow runs commands, checks every CLI after each, and takes them all back.
+func follow(t *testing.T, v variant, steps ...step) {
+	t.Helper()
+	t.Parallel()
+	s := newSession(t, v)
+	for _, step := range steps {
+		if step.dir == "" {
+			step.dir = "repo"
+		}
+		s.run(step.state, step.wish)
+		s.check()
+	}
+	for _, at := range s.wishes() {
+		s.run("", at)
+	}
+	s.expectFiles("with no rule left", s.original)
+}
+
+func TestAnExceptionForOneCLIsAgentLeavesTheOthersAlone(t *testing.T) {
+	follow(t, variant{},
+		step{scopes.On, wish{server: "db", scope: scopes.Agent, cli: "claude"}},
+		step{scopes.Off, wish{server: "db", scope: scopes.Global}})
+}
+
+func TestAResetFindsASharedRuleThatNeededNoEdit(t *testing.T) {
+	t.Parallel()
+	s := newSession(t, variant{team: true})
+	s.run(scopes.On, wish{server: "team", tool: "open_ticket", scope: scopes.Project, dir: "repo"})
+	s.apply(s.load("elsewhere").PlanReset(false))
+	s.expectFiles("after a reset", s.original)
+}
