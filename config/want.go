@@ -36,6 +36,8 @@ type Change struct {
 
 	// Start: the server is off as a whole and is needed.
 	Start bool
+	// Closed goes with Start and Keep, for an agent: the tools that the server adds later should stay off.
+	Closed bool
 	// Stop: no tool is needed, now or later. Where it can, the CLI should not even start the server.
 	Stop bool
 	// ExceptFor names agents that will be asked to get back what this change takes away.

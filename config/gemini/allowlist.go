@@ -46,7 +46,7 @@ func (v *view) agentEdits(want *config.Want) config.Edits {
 		case entry.Agent != "":
 			edits.Refuse(entry, "the agent defines this server itself; edit "+serversKey+" in its file")
 		case change.Start && v.serverState(entry.Name).Off:
-			v.giveTwin(&edits, a, want, entry)
+			v.giveTwin(&edits, a, want, change)
 		case a.twins[entry.Name] != nil && v.serverState(entry.Name).Off:
 			edits.Add(a.Source.List(scopes.Agent, serversKey, twinName(entry.Name), "exclude_tools").Add(change.Off...)...)
 		case narrows:

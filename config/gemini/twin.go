@@ -31,8 +31,8 @@ func (v *view) findTwins(a *agent) {
 }
 
 // giveTwin gives an agent a server that is off for the main agent.
-func (v *view) giveTwin(edits *config.Edits, a *agent, want *config.Want, entry *config.Entry) {
-	name := twinName(entry.Name)
+func (v *view) giveTwin(edits *config.Edits, a *agent, want *config.Want, change config.Change) {
+	entry, name := change.Entry, twinName(change.Entry.Name)
 	whyNot := v.WhyNotCopy(a.Agent, entry)
 	switch {
 	case whyNot != "":
@@ -56,11 +56,10 @@ func (v *view) giveTwin(edits *config.Edits, a *agent, want *config.Want, entry 
 			members[key] = value
 		}
 	}
-	for camel, snake := range map[string]string{"httpUrl": "http_url", "includeTools": "include_tools", "excludeTools": "exclude_tools"} {
-		if value, ok := original[camel]; ok {
-			members[snake] = value
-		}
+	if value, ok := original["httpUrl"]; ok {
+		members["http_url"] = value
 	}
+	layered.FilterCopy(members, "include_tools", "exclude_tools", want.Known(entry), change, change.Closed)
 	if kind := entry.At.Node.Get("type").Str(); kind == "sse" || kind == "http" {
 		members["type"] = original["type"]
 	}

@@ -52,6 +52,8 @@ func (l *launch) toCheck(entry *config.Entry) []string {
 	// Where the user is, nothing is taken for granted.
 	all := l.place == l.pass.Place && l.audience == user
 	for _, rule := range l.nearby() {
+		// An agent's allow list, made for any server, leaves out those that only this place has.
+		all = all || rule.Scope == scopes.Agent && entry.Origin != config.FromUser && l.audience == user
 		if rule.Server == entry.Name && rule.State.Aspect() == scopes.Sending {
 			all = all || rule.Level() == scopes.ServerLevel || rule.State == scopes.On
 			tools = append(append(tools, rule.Tool), rule.Members...)

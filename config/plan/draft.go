@@ -346,21 +346,29 @@ func (l *launch) newChange(agent string, step step, entry *config.Entry) config.
 	change.Gateable = step != loading && len(change.ExceptFor) > 0 && l.audience == user && l.gateable(entry)
 	switch step {
 	case singleTools:
-		names := slices.Concat(l.pass.known(entry), l.resolver(agent).Named(entry.Name))
-		slices.Sort(names)
-		for _, tool := range slices.Compact(names) {
-			if want, _ := l.wanted(agent, entry, tool); want == scopes.On || want == "" && !l.now().State(agent, entry, tool).Off {
-				change.Keep = append(change.Keep, tool)
-			}
-		}
+		change.Keep = l.kept(agent, entry)
 	case loading:
 		setting := func(tool string) scopes.State {
 			return l.resolver("").Setting(scopes.Loading, entry.Name, tool).State()
 		}
 		change.Whole = setting("") != "" && !slices.ContainsFunc(l.pass.known(entry), func(tool string) bool { return setting(tool) != setting("") })
 	case wholeServers:
+		if agent != "" && !l.resolver(agent).Server(entry.Name).Off() {
+			later, _ := l.wanted(agent, entry, config.LaterTool)
+			change.Keep, change.Closed = l.kept(agent, entry), later != scopes.On
+		}
 	}
 	return change
+}
+
+// kept lists the known tools that should be sent.
+func (l *launch) kept(agent string, entry *config.Entry) []string {
+	names := slices.Concat(l.pass.known(entry), l.resolver(agent).Named(entry.Name))
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(tool string) bool {
+		want, _ := l.wanted(agent, entry, tool)
+		return want == scopes.Off || want == "" && l.now().State(agent, entry, tool).Off
+	})
 }
 
 func include(change *config.Change, m *miss) {

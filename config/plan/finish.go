@@ -14,6 +14,7 @@ import (
 	"mcptrim/config/ledger"
 	"mcptrim/internal/atomicfile"
 	"mcptrim/internal/host"
+	"mcptrim/scopes"
 )
 
 // finish turns the drafts into edits of the files as they stand.
@@ -216,6 +217,7 @@ func (p *planner) remember(l *ledger.Ledger) {
 		}
 	}
 	for _, c := range p.passes {
+		l.Places = append(l.Places, c.definingPlaces()...)
 		for _, at := range c.launches {
 			if at.needed && at.dir != "" {
 				l.Places = append(l.Places, at.dir)
@@ -233,6 +235,24 @@ func (p *planner) remember(l *ledger.Ledger) {
 	}
 	l.Places = slices.Compact(slices.Sorted(slices.Values(l.Places)))
 	l.SharedRules = slices.Compact(slices.Sorted(slices.Values(l.SharedRules)))
+}
+
+// definingPlaces lists, once for each project, where a server is defined that only a global rule names.
+// A plan that did not look there would take the rule's marks away.
+func (c *pass) definingPlaces() []string {
+	var dirs []string
+	seen := map[[2]string]bool{}
+	for _, l := range c.launches {
+		for _, entry := range l.own.Setup().Servers {
+			key := [2]string{l.project(), entry.Name}
+			if !seen[key] && !seen[[2]string{"", entry.Name}] && l.project() != "" &&
+				slices.ContainsFunc(c.sites[0].rules, func(r scopes.Rule) bool { return r.Server == entry.Name }) {
+				dirs = append(dirs, l.dir)
+			}
+			seen[key] = true
+		}
+	}
+	return dirs
 }
 
 // editExcludes brings each repository's info/exclude from the lines of an old ledger to those of the result's.

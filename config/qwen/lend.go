@@ -1,7 +1,6 @@
 package qwen
 
 import (
-	"encoding/json"
 	"slices"
 
 	"mcptrim/config"
@@ -33,14 +32,8 @@ func (v *view) lend(edits *config.Edits, a *agent, want *config.Want, change con
 		return
 	}
 	members := layered.Members(entry)
-	delete(members, "includeTools")
-	delete(members, "excludeTools")
-	off := slices.DeleteFunc(slices.Clone(want.Known(entry)), func(tool string) bool { return slices.Contains(change.Keep, tool) })
-	if !change.Later && v.State(a.Name, entry, config.LaterTool).Off || change.Only {
-		members["includeTools"] = json.RawMessage(edit.Of(change.Keep).JSON)
-	} else if len(off) > 0 {
-		members["excludeTools"] = json.RawMessage(edit.Of(off).JSON)
-	}
+	closed := !change.Later && v.State(a.Name, entry, config.LaterTool).Off || change.Only
+	layered.FilterCopy(members, "includeTools", "excludeTools", want.Known(entry), change, closed)
 	edits.Add(a.Copy(edit.Key{serversKey, entry.Name}, members))
 	edits.Note(title + " gives the agent " + a.Name + " its own copy of the entry for " + entry.Name)
 }

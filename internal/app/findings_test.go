@@ -43,3 +43,19 @@ func TestAResetFindsASharedRuleThatNeededNoEdit(t *testing.T) {
 	s.apply(s.load("elsewhere").PlanReset(false))
 	s.expectFiles("after a reset", s.original)
 }
+
+func TestAGlobalRuleOnAProjectsServerSurvivesAnApplyElsewhere(t *testing.T) {
+	follow(t, variant{team: true}, step{scopes.Off, wish{server: "team", tool: "open_ticket", scope: scopes.Global}})
+}
+
+func TestAnAgentsAllowListKeepsAProjectsServerFromAnyFolder(t *testing.T) {
+	follow(t, variant{team: true}, step{scopes.Off, wish{server: "db", tool: "drop_table", scope: scopes.Agent}})
+}
+
+func TestAnAgentsCopyOfAServerHasOnlyItsTools(t *testing.T) {
+	follow(t, variant{noGate: true},
+		step{scopes.On, wish{server: "db", tool: "list_tables", scope: scopes.Agent}},
+		step{scopes.Off, wish{server: "db", scope: scopes.Global}},
+		step{scopes.On, wish{server: "db", scope: scopes.Agent}},
+		step{scopes.Off, wish{server: "db", tool: "drop_table", scope: scopes.Agent}})
+}

@@ -3,6 +3,7 @@ package layered
 import (
 	"encoding/json"
 	"path/filepath"
+	"slices"
 
 	"mcptrim/config"
 	"mcptrim/config/edit"
@@ -93,6 +94,21 @@ func (a *Agent) Copy(key edit.Key, members map[string]json.RawMessage) config.Ma
 	mark := a.Source.Set(key, members)
 	mark.Private = true
 	return mark
+}
+
+// FilterCopy gives the members of a copy the list that lets just the kept tools through, and unless it is closed, those
+// that come later. A copy is one mark, which later marks must not alter, so it gets its filters here.
+func FilterCopy(members map[string]json.RawMessage, includeKey, excludeKey string, known []string, change config.Change, closed bool) {
+	delete(members, includeKey)
+	delete(members, excludeKey)
+	key, names := excludeKey, slices.Concat(known, change.Off, change.Entry.At.Node.Get("excludeTools").Strings())
+	names = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(names))), func(tool string) bool { return slices.Contains(change.Keep, tool) })
+	if closed {
+		key, names = includeKey, append([]string{}, change.Keep...)
+	}
+	if closed || len(names) > 0 {
+		members[key] = json.RawMessage(edit.Of(names).JSON)
+	}
 }
 
 // Members returns the members of an entry for Copy.
