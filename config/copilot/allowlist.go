@@ -84,7 +84,13 @@ func (a *agent) narrow(change *config.Change, known []string) []config.Mark {
 	if change.Stop {
 		return marks
 	}
-	return append(marks, a.spell(server, change.Keep)...)
+	keep := change.Keep
+	if !change.Only && a.allow.Has(server+"/*") {
+		// A tool that something else holds back here may be on in another project.
+		keep = slices.DeleteFunc(slices.Concat(keep, known), func(tool string) bool { return slices.Contains(off, tool) })
+		slices.Sort(keep)
+	}
+	return append(marks, a.spell(server, slices.Compact(keep))...)
 }
 
 // widen puts back what an earlier mark left out, such as a server that only some projects have.

@@ -31,6 +31,8 @@ func (v *view) Edits(want *config.Want) config.Edits {
 			v.stop(&edits, want, change)
 		case len(change.Off)+len(change.Preload)+len(change.Defer) == 0 && !change.Only:
 			edits.Refuse(s.Entry, "its lists cannot switch on in one place what is off more widely")
+		case whyNot != "" && change.Only && len(change.Keep) == 0:
+			// The whole server is off, and stop has said why it could not see to that.
 		case whyNot != "":
 			edits.Refuse(s.Entry, whyNot)
 		case len(change.Preload)+len(change.Defer) > 0:

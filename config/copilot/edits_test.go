@@ -55,10 +55,10 @@ func askAgent(t *testing.T, lines string, change config.Change) string {
 
 func TestAgentListsAreSpelledOut(t *testing.T) {
 	offA := config.Change{Off: []string{"a"}, Keep: []string{"b"}}
-	lt.Equal(t, askAgent(t, "tools: [view, db/*]\n", offA), `drop "db/*"|item "db/b"`)
+	lt.Equal(t, askAgent(t, "tools: [view, db/*]\n", offA), `drop "db/*"|item "db/b"|item "db/c"`)
 	lt.Equal(t, askAgent(t, "tools: [db-a, db-b]\n", offA), `drop "db-a"`)
 	lt.Equal(t, askAgent(t, "tools: [db/gone, db2/a]\n", config.Change{Stop: true}), `drop "db/gone"`)
-	lt.Equal(t, askAgent(t, "tools: [db/*]\n", config.Change{Off: []string{"a"}, Keep: []string{"*"}}), `drop "db/*"|item "db--"`)
+	lt.Equal(t, askAgent(t, "tools: [db/*]\n", config.Change{Only: true, Keep: []string{"*"}}), `drop "db/*"|item "db--"`)
 }
 
 func TestNewAgentListKeepsBuiltInsAndServers(t *testing.T) {

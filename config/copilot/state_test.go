@@ -3,6 +3,7 @@ package copilot
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"strings"
 	"testing"
 
@@ -34,9 +35,7 @@ func TestStateFollowsEveryList(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			files := lt.Files{serversJSON: db("x", c.members)}
-			for path, text := range c.files {
-				files[path] = text
-			}
+			maps.Copy(files, c.files)
 			lt.Equal(t, lt.Read(t, Adapter{}, files, c.dir).Off(c.agent, "db/ db/a db/b.c db/0later0"), c.want)
 		})
 	}

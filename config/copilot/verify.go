@@ -46,7 +46,13 @@ func (v *view) Aim(trial config.Trial) (*config.Launch, error) {
 		Copies:           []config.Copy{{From: userDir(v.files.Host), To: trial.Scratch, Omit: notCopied}},
 		Files:            map[string][]byte{filepath.Join(trial.Scratch, sharedSettings): settings},
 		TolerancePercent: 5,
+		Unchecked:        map[string]string{},
 		Read:             config.ReadTurn(nil, readRequest),
+	}
+	for _, entry := range v.setup.Servers {
+		if entry.Origin == config.FromProject && !v.trusted {
+			launch.Unchecked[entry.Name] = "Copilot CLI starts it only once you have trusted this folder there"
+		}
 	}
 	if trial.Agent != "" {
 		launch.Args = append(launch.Args, "--agent="+trial.Agent)
