@@ -32,6 +32,8 @@ type Traits struct {
 	WindowTokens int
 	// PreloadKey is the key in a tool's _meta that makes the CLI load it up front, if there is one.
 	PreloadKey string
+	// Overriding are the files, from a project's top and written with slashes, whose settings can undo a global off.
+	Overriding []string
 	// ConnectorPrefix starts the name of a server that comes with the user's account, and so follows them to every project.
 	ConnectorPrefix string
 }

@@ -17,7 +17,7 @@ type Adapter struct{}
 
 // Traits returns the fixed facts about Codex.
 func (Adapter) Traits() config.Traits {
-	return config.Traits{Name: "codex", Title: "Codex", WindowTokens: 272_000}
+	return config.Traits{Name: "codex", Title: "Codex", WindowTokens: 272_000, Overriding: []string{projectFolder + "/" + configName}}
 }
 
 // Read takes in the layers that Codex reads at a place.

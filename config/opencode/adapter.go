@@ -7,6 +7,8 @@ package opencode
 
 import (
 	"cmp"
+	"database/sql"
+	"path/filepath"
 	"sync"
 
 	"mcptrim/config"
@@ -17,7 +19,8 @@ type Adapter struct{}
 
 // Traits returns the fixed facts about OpenCode.
 func (Adapter) Traits() config.Traits {
-	return config.Traits{Name: "opencode", Title: "OpenCode", WindowTokens: 200_000}
+	return config.Traits{Name: "opencode", Title: "OpenCode", WindowTokens: 200_000,
+		Overriding: []string{jsonName, jsoncName, dotFolder + "/" + jsonName, dotFolder + "/" + jsoncName, dotFolder + "/agent", dotFolder + "/agents"}}
 }
 
 // Read takes in the files that OpenCode reads at a place.
@@ -30,8 +33,21 @@ func (Adapter) Read(files *config.Files, at config.Place) config.View {
 	return v
 }
 
-// Projects returns nothing: OpenCode's config files remember no folders.
-func (Adapter) Projects(*config.Files) []string { return nil }
+// Projects lists the repositories in OpenCode's databases. One that cannot be read adds none.
+func (Adapter) Projects(files *config.Files) []string {
+	var dirs []string
+	for _, path := range databases(files.Host) {
+		_ = eachRow(path, `SELECT worktree FROM project WHERE id != 'global'`, nil, func(rows *sql.Rows) error {
+			var dir string
+			err := rows.Scan(&dir)
+			if filepath.IsAbs(dir) {
+				dirs = append(dirs, filepath.Clean(dir))
+			}
+			return err
+		})
+	}
+	return dirs
+}
 
 // view is OpenCode's reading of the files at one place.
 type view struct {

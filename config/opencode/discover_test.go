@@ -1,6 +1,8 @@
 package opencode
 
 import (
+	"database/sql"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -111,4 +113,14 @@ func TestGateGoesOnlyIntoTheUsersOwnEntry(t *testing.T) {
 	gated := local(`mcptrim","gate","--server","db","--","real`)
 	lt.Equal(t, lt.Read(t, Adapter{}, lt.Files{userPath: gated}, "").Servers(), "db=real")
 	lt.Equal(t, lt.Read(t, Adapter{}, lt.Files{projectPath: gated}, "").Servers(), "db=mcptrim!")
+}
+
+func TestProjectsComeFromTheDatabase(t *testing.T) {
+	w := lt.Read(t, Adapter{}, lt.Files{"data/opencode.db": ""}, "", "OPENCODE_DB=ROOT/data/opencode.db")
+	lt.Equal(t, len(Adapter{}.Projects(w.Files)), 0)
+	db, err := sql.Open("sqlite", filepath.Join(w.Root, "data", "opencode.db"))
+	lt.Equal(t, err, nil)
+	_, err = db.Exec(`CREATE TABLE project (id, worktree); INSERT INTO project VALUES ('global', '/'), ('1', ?)`, w.Root)
+	lt.Equal(t, errors.Join(err, db.Close()), nil)
+	lt.Equal(t, strings.Join(Adapter{}.Projects(w.Files), " "), w.Root)
 }

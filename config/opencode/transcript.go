@@ -17,22 +17,30 @@ import (
 	"mcptrim/internal/host"
 )
 
-// Transcripts lists the conversations and subagents in OpenCode's databases; each release channel has its own.
-func (Adapter) Transcripts(h host.Host) ([]transcript.Source, error) {
+// databases returns the files that OpenCode keeps its history in; each release channel has its own.
+func databases(h host.Host) []string {
 	dir := filepath.Join(h.PathFrom("XDG_DATA_HOME", ".local", "share"), "opencode")
 	names, _ := fs.Glob(os.DirFS(dir), "opencode*.db")
 	if name := h.Getenv("OPENCODE_DB"); name != "" {
 		names = []string{name}
 	}
-	var sources []transcript.Source
-	var problems []error
+	var paths []string
 	for _, path := range names {
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(dir, path)
 		}
-		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-			continue
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+			paths = append(paths, path)
 		}
+	}
+	return paths
+}
+
+// Transcripts lists the conversations and subagents in OpenCode's databases.
+func (Adapter) Transcripts(h host.Host) ([]transcript.Source, error) {
+	var sources []transcript.Source
+	var problems []error
+	for _, path := range databases(h) {
 		const query = `SELECT s.id, s.directory, count(*), max(m.time_updated)
 			FROM session s JOIN message m ON m.session_id = s.id GROUP BY s.id`
 		problems = append(problems, eachRow(path, query, nil, func(rows *sql.Rows) error {

@@ -78,6 +78,9 @@ func findSites(in Input, target *policy.Policy) ([]*site, error) {
 			_ = found.add(rule.Path, rule.Scope == scopes.Folder)
 		}
 	}
+	for _, dir := range overridingProjects(in, target) {
+		_ = found.add(dir, false)
+	}
 
 	global := &site{place: Elsewhere(in.Files.Host), scope: scopes.Global}
 	global.reach(target.Personal.Rules)
@@ -92,6 +95,28 @@ func findSites(in Input, target *policy.Policy) ([]*site, error) {
 		}
 	}
 	return sites, nil
+}
+
+// overridingProjects lists the projects that any CLI remembers and whose files could undo a new rule for everywhere.
+// Those that need a mark are in the ledger from then on.
+func overridingProjects(in Input, target *policy.Policy) []string {
+	old := map[string]bool{}
+	for i := range in.Before.Personal.Rules {
+		old[ruleID(&in.Before.Personal.Rules[i])] = in.Reach != Everywhere
+	}
+	if in.Reach == Here || !slices.ContainsFunc(target.Personal.Rules, func(r scopes.Rule) bool { return r.Path == "" && !old[ruleID(&r)] }) {
+		return nil
+	}
+	var dirs, names []string
+	for _, adapter := range in.Adapters {
+		names = append(names, adapter.Traits().Overriding...)
+		for _, dir := range adapter.Projects(in.Files) {
+			dirs = append(dirs, in.Files.Real(dir))
+		}
+	}
+	return slices.DeleteFunc(dirs, func(dir string) bool {
+		return dir == in.Files.Host.Home || !slices.ContainsFunc(names, func(name string) bool { return in.Files.Exists(filepath.Join(dir, name)) })
+	})
 }
 
 func compareBool(a, b bool) int {
