@@ -90,15 +90,15 @@ func compareVersions(a, b string) int {
 // pluginServers returns a plugin's object of servers: in its manifest, in the file that the manifest names, or in .mcp.json.
 func (v *view) pluginServers(setup *config.Setup, root string) config.Ref {
 	path := filepath.Join(root, ".mcp.json")
-	for _, manifest := range v.files.Existing(filepath.Join(root, ".codex-plugin", "plugin.json"), filepath.Join(root, ".claude-plugin", "plugin.json")) {
-		servers := v.files.Load(manifest).At("mcpServers")
+	manifests := v.files.Existing(filepath.Join(root, ".codex-plugin", "plugin.json"), filepath.Join(root, ".claude-plugin", "plugin.json"))
+	if len(manifests) > 0 {
+		servers := v.files.Load(manifests[0]).At("mcpServers")
 		if servers.Node.Kind() == edit.Object {
 			return servers
 		}
 		if named := config.Join(root, servers.Node.Str()); named != root && host.Within(root, named) {
 			path = named
 		}
-		break
 	}
 	file := v.files.Load(path)
 	setup.Skipped(file)

@@ -138,11 +138,11 @@ func (v *view) readRules() *rules {
 	// At the top level, the legacy keys of every layer come before any permission.
 	for _, section := range []string{"tools", "permission"} {
 		for _, l := range v.layers {
-			if l.agent != "" {
-				continue
-			} else if section == "tools" {
+			switch {
+			case l.agent != "":
+			case section == "tools":
 				r.top.read(l, edit.Key{section}, -1)
-			} else {
+			default:
 				r.top.read(l, edit.Key{section}, l.rank)
 			}
 		}
