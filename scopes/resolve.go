@@ -136,6 +136,10 @@ func (r *Resolver) Tool(server, tool string) Decision {
 	if s == nil {
 		return Decision{}
 	}
+	if tool == ManualTool && s.tools[tool] == nil && r.Setting(Slimming, server, "").State().HasManuals() {
+		// Any tool that is on needs its manual, also under an allow list.
+		return r.Server(server)
+	}
 	decision := s.sending(tool, true)
 	if decision.State() == On {
 		// A repository cannot turn on what its user turned off.

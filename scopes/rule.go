@@ -57,6 +57,12 @@ const (
 	Terse    State = "terse"
 )
 
+// HasManuals reports whether the state is a level of slimming that moves text out of the definitions.
+func (s State) HasManuals() bool { return s == Brief || s == Terse }
+
+// ManualTool is the tool that the gate adds to a server whose level has manuals.
+const ManualTool = "mcptrim_manual"
+
 // Aspect is a question that rules answer. Rules of different aspects never compete.
 type Aspect int
 

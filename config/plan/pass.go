@@ -221,7 +221,22 @@ func (p *planner) known(entry *config.Entry) []string {
 		slices.Sort(names)
 		p.names[catalog] = names
 	}
-	return p.names[catalog]
+	names := p.names[catalog]
+	// An allow list that is spelled out must have room for the tool that the gate adds.
+	if i, listed := slices.BinarySearch(names, scopes.ManualTool); !listed && p.slimmed()[entry.Name] {
+		return slices.Insert(slices.Clone(names), i, scopes.ManualTool)
+	}
+	return names
+}
+
+// findSlimmed returns the servers that get a manual tool somewhere.
+func (p *planner) findSlimmed() map[string]bool {
+	slimmed := map[string]bool{}
+	rules, _ := p.policy.RulesAt(p.Place)
+	for i := range rules {
+		slimmed[rules[i].Server] = slimmed[rules[i].Server] || rules[i].State.HasManuals()
+	}
+	return slimmed
 }
 
 // findTwins notes the tools that the CLI knows under one name, so that switching one may hit the other.

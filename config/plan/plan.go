@@ -140,10 +140,12 @@ type planner struct {
 	work     workspace
 	passes   []*pass
 	names    map[*mcpprobe.Catalog][]string
+	slimmed  func() map[string]bool
 }
 
 func newPlanner(in Input, target *policy.Policy) (*planner, error) {
 	p := &planner{Input: in, policy: target, owned: in.Ledger.Clone(), names: map[*mcpprobe.Catalog][]string{}}
+	p.slimmed = sync.OnceValue(p.findSlimmed)
 	var err error
 	if p.sites, err = findSites(in, target); err != nil {
 		return nil, err

@@ -73,7 +73,7 @@ func excuser(ctx context.Context, target mcpprobe.Target) func(tool string) stri
 		switch catalog, err := probe(); {
 		case errors.Is(err, mcpprobe.ErrNeedsLogin):
 			return "the server needs a sign-in, and verify runs the CLI without yours"
-		case err == nil && tool != gate.ManualTool && !slices.ContainsFunc(catalog.Tools, func(t mcpprobe.Tool) bool { return t.Name == tool }):
+		case err == nil && tool != scopes.ManualTool && !slices.ContainsFunc(catalog.Tools, func(t mcpprobe.Tool) bool { return t.Name == tool }):
 			return "the server lists it only to clients that offer roots or elicitation"
 		}
 		return ""

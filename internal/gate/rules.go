@@ -1,6 +1,8 @@
 package gate
 
 import (
+	"slices"
+
 	"mcptrim/config/policy"
 	"mcptrim/config/state"
 	"mcptrim/scopes"
@@ -17,7 +19,13 @@ type Rules struct {
 
 func (r Rules) serverOff() bool { return r.Resolver.Server(r.Server).Off() }
 
-func (r Rules) toolOff(tool string) bool { return r.Resolver.Tool(r.Server, tool).Off() }
+// toolOff is asked about the server's own tools, of which none gets past an allow list under the manual tool's name.
+func (r Rules) toolOff(tool string) bool {
+	if tool == scopes.ManualTool && !slices.Contains(r.Resolver.Named(r.Server), tool) {
+		tool = ""
+	}
+	return r.Resolver.Tool(r.Server, tool).Off()
+}
 
 func (r Rules) level() scopes.State { return r.Resolver.Setting(scopes.Slimming, r.Server, "").State() }
 

@@ -13,10 +13,6 @@ import (
 	"mcptrim/scopes"
 )
 
-// ManualTool is the name of the tool that the gate adds to a slimmed server. A number follows it if the server has
-// a tool of that name.
-const ManualTool = "mcptrim_manual"
-
 // manualAdvice goes before the server's own instructions, because CLIs cut long ones short. It cannot give the tool's
 // name, which is settled only once the server has listed its own.
 const manualAdvice = "This server's tool descriptions are shortened. Before your first call to a tool, read its manual with the server's manual tool."
@@ -26,7 +22,7 @@ const manualAdvice = "This server's tool descriptions are shortened. Before your
 // A state that is no level of slimming changes nothing.
 func Served(level scopes.State, tools []mcpprobe.Tool, instructions string) ([]json.RawMessage, string) {
 	definitions := slimmed(level, tools)
-	if !hasManuals(level) {
+	if !level.HasManuals() {
 		return definitions, instructions
 	}
 	if len(tools) > 0 {
@@ -36,8 +32,6 @@ func Served(level scopes.State, tools []mcpprobe.Tool, instructions string) ([]j
 }
 
 func slims(level scopes.State) bool { return slim.CheckLevel(string(level)) == nil }
-
-func hasManuals(level scopes.State) bool { return level == scopes.Brief || level == scopes.Terse }
 
 func advised(instructions string) string { return manualAdvice + prefixed("\n\n", instructions) }
 
@@ -51,7 +45,7 @@ func slimmed(level scopes.State, tools []mcpprobe.Tool) []json.RawMessage {
 	return definitions
 }
 
-// freeName also avoids a name that a CLI would rewrite to the manual tool's.
+// freeName numbers the manual tool if the server has a tool of its name, or of one that a CLI would rewrite to it.
 func freeName(tools []mcpprobe.Tool) string {
 	taken := make(map[string]bool, len(tools))
 	for i := range tools {
@@ -62,9 +56,9 @@ func freeName(tools []mcpprobe.Tool) string {
 			return '_'
 		}, strings.ToLower(tools[i].Name))] = true
 	}
-	name := ManualTool
+	name := scopes.ManualTool
 	for n := 2; taken[name]; n++ {
-		name = fmt.Sprintf("%s_%d", ManualTool, n)
+		name = fmt.Sprintf("%s_%d", scopes.ManualTool, n)
 	}
 	return name
 }
@@ -100,7 +94,7 @@ func (s *slimmer) greeting(result value) value {
 		info = result.get("_meta").get("io.modelcontextprotocol/serverInfo")
 	}
 	s.serverName = info.get("name").text()
-	if !hasManuals(s.rules.level()) {
+	if !s.rules.level().HasManuals() {
 		return result
 	}
 	own := result.get("instructions")
@@ -128,7 +122,7 @@ func (s *slimmer) page(listed, served []value, first, last bool) []value {
 		if served[i] != nil {
 			served[i] = value(slimmed(s.rules.level(), []mcpprobe.Tool{tool})[0])
 		}
-		if hasManuals(s.rules.level()) && !s.seen[tool.Name] {
+		if s.rules.level().HasManuals() && !s.seen[tool.Name] {
 			s.listing, s.seen[tool.Name] = append(s.listing, tool), true
 		}
 	}

@@ -51,7 +51,7 @@ func TestSlimmedServerListsWhatServedPromises(t *testing.T) {
 		same(t, "instructions", gjson.Get(w.server(`{"id":0,"result":{"instructions":"Be kind."}}`+"\n"), "result.instructions").Str, instructions)
 		got := w.list("", wordyTools("page_get", "page_drop", "user_get"))
 		same(t, string(level), got.Get("tools").Raw, string(want))
-		if manuals := level != scopes.Lossless; strings.Contains(names(got), ManualTool) != manuals || strings.Contains(instructions, "manual") != manuals {
+		if manuals := level != scopes.Lossless; strings.Contains(names(got), scopes.ManualTool) != manuals || strings.Contains(instructions, "manual") != manuals {
 			t.Errorf("%s: tools %s, instructions %q", level, names(got), instructions)
 		}
 	}
@@ -74,14 +74,14 @@ func TestManualHoldsWhatWasCutFromOneFamily(t *testing.T) {
 		t.Errorf("not slimmed: %s", listed)
 	}
 	for _, asked := range []string{"pages", "Pages", "page_get", "mcp__wiki__page_get"} {
-		manual := w.manual(ManualTool, asked).Get("content.0.text").Str
+		manual := w.manual(scopes.ManualTool, asked).Get("content.0.text").Str
 		if !strings.Contains(manual, "Mind the quota of page_get.") || !strings.Contains(manual, "Which one to use.") ||
 			strings.Contains(manual, "user_get") || strings.Contains(manual, "page_drop") {
 			t.Errorf("the manual for %s is:\n%s", asked, manual)
 		}
 	}
 	for _, asked := range []string{"", "nothing", "page_drop"} {
-		if result := w.manual(ManualTool, asked); !result.Get("isError").Bool() {
+		if result := w.manual(scopes.ManualTool, asked); !result.Get("isError").Bool() {
 			t.Errorf("%q: got %s", asked, result.Raw)
 		}
 	}
@@ -94,21 +94,27 @@ func TestManualToolEndsTheLastPageOfEachListing(t *testing.T) {
 	w := slimWire(t, scopes.Terse)
 	for range 2 {
 		same(t, "first page", names(w.list("", wordyTools("page_get")+`,"nextCursor":"2"`)), "page_get")
-		same(t, "last page", names(w.list(`"cursor":"2"`, wordyTools("user_get"))), "user_get "+ManualTool)
+		same(t, "last page", names(w.list(`"cursor":"2"`, wordyTools("user_get"))), "user_get "+scopes.ManualTool)
 	}
-	if w.manual(ManualTool, "pages").Get("isError").Bool() {
+	if w.manual(scopes.ManualTool, "pages").Get("isError").Bool() {
 		t.Error("the first page has no manual")
 	}
 }
 
 func TestManualToolGivesWayToOneOfTheServers(t *testing.T) {
 	w := slimWire(t, scopes.Brief)
-	same(t, "names", names(w.list("", wordyTools(ManualTool))), ManualTool+" "+ManualTool+"_2")
-	const call = `{"id":6,"method":"tools/call","params":{"name":"` + ManualTool + `"}}` + "\n"
+	same(t, "names", names(w.list("", wordyTools(scopes.ManualTool))), scopes.ManualTool+" "+scopes.ManualTool+"_2")
+	const call = `{"id":6,"method":"tools/call","params":{"name":"` + scopes.ManualTool + `"}}` + "\n"
 	passed, _ := w.client(call)
 	same(t, "the server's own", passed, call)
 }
 
 func TestServerWithNoToolLeftGetsNoManualTool(t *testing.T) {
 	same(t, "names", names(slimWire(t, scopes.Terse, off("a")).list("", wordyTools("a"))), "")
+}
+
+func TestAllowListKeepsTheManualToolAndNoNamesake(t *testing.T) {
+	w := slimWire(t, scopes.Terse, off(""), scopes.Rule{State: scopes.On, Tool: "a"})
+	same(t, "names", names(w.list("", wordyTools("a", "b"))), "a "+scopes.ManualTool)
+	same(t, "with a namesake", names(w.list("", wordyTools("a", scopes.ManualTool))), "a "+scopes.ManualTool+"_2")
 }
