@@ -1,8 +1,11 @@
+//go:build unix
+
 package ui
 
 import (
 	"fmt"
 	"strings"
+	"syscall"
 	"testing"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -43,6 +46,7 @@ func largeWorld(b *testing.B) *world {
 func BenchmarkLarge(b *testing.B) {
 	w := largeWorld(b)
 	b.Run("first screen", func(b *testing.B) {
+		defer reportCPU(b)()
 		for b.Loop() {
 			m := newModel(b.Context(), w.newApp(), termenv.ANSI256)
 			m.Update(tea.WindowSizeMsg{Width: 160, Height: 48})
@@ -63,7 +67,8 @@ func BenchmarkLarge(b *testing.B) {
 		{"search for words", "/ project space chang", "e backspace"},
 		{"search for an abbreviation", "/ lstppl", "n backspace"},
 		{"switch 200 matches", "/ delete enter", "m"},
-		{"switch 4750 matches", "/ lets space i enter", "m"},
+		{"switch 2600 matches", "/ e_ enter", "m"},
+		{"switch a tool with 2600 pending", "/ e_ enter m esc G right G right G", "space"},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			w.prompt, w.tree, w.earlier = nil, tree{open: map[rowID]bool{}}, nil
@@ -71,6 +76,7 @@ func BenchmarkLarge(b *testing.B) {
 			w.rebuild()
 			w.play(c.first)
 			keys, n := strings.Fields(c.keys), 0
+			defer reportCPU(b)()
 			for b.Loop() {
 				w.Update(keyNamed(keys[n%len(keys)]))
 				w.View()
@@ -78,4 +84,15 @@ func BenchmarkLarge(b *testing.B) {
 			}
 		})
 	}
+}
+
+// reportCPU adds the processor time of all threads, which a busy machine distorts less than the clock.
+func reportCPU(b *testing.B) (done func()) {
+	used := func() int64 {
+		var usage syscall.Rusage
+		_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage)
+		return usage.Utime.Nano() + usage.Stime.Nano()
+	}
+	before := used()
+	return func() { b.ReportMetric(float64(used()-before)/1e6/float64(b.N), "cpu-ms/op") }
 }

@@ -143,17 +143,9 @@ func (m *Model) drawStatus(p *page, server *app.Server, brief int) {
 func (m *Model) drawSummary(p *page, r *row, brief int) {
 	server, t := m.w.Servers[r.Server], m.tally(r)
 	fact := func(label, words string) { p.hang(dim.of(label).left(labelCells), plain, words) }
-	if p.gap(); r.Tool != "" {
-		tool := &server.Tools[r.Tools[0]]
-		if tool.Description != "" {
-			p.excerpt(plain, tool.Description, brief)
-			p.gap()
-		}
-		if tool.ReadOnly {
-			defer fact("hint", string(app.ReadOnly))
-		} else if tool.Destructive {
-			defer fact("hint", string(app.Destructive))
-		}
+	if p.gap(); r.Tool != "" && server.Tools[r.Tools[0]].Description != "" {
+		p.excerpt(plain, server.Tools[r.Tools[0]].Description, brief)
+		p.gap()
 	}
 	if brief == cramped {
 		var sent []string
@@ -170,6 +162,11 @@ func (m *Model) drawSummary(p *page, r *row, brief int) {
 		fact("results", "~"+text.Count(use.ResultTokens)+" tokens")
 	} else if m.counted() {
 		fact("calls", "none in "+text.Plural(m.past.Conversations(m.scope), "conversation"))
+	}
+	for _, hint := range []app.Hint{app.ReadOnly, app.Destructive} {
+		if r.Tool != "" && hint.Fits(&server.Tools[r.Tools[0]]) {
+			fact("hint", string(hint))
+		}
 	}
 }
 

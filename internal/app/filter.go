@@ -21,7 +21,8 @@ const (
 	Destructive Hint = "destructive"
 )
 
-func (h Hint) fits(tool *mcpprobe.Tool) bool {
+// Fits reports whether a tool has the hint.
+func (h Hint) Fits(tool *mcpprobe.Tool) bool {
 	switch h {
 	case ReadOnly:
 		return tool.ReadOnly
@@ -73,7 +74,7 @@ func (w *Workspace) Search(filter Filter) [][]bool {
 	for i, server := range w.Servers {
 		found[i] = make([]bool, len(server.Tools))
 		for j := range server.Tools {
-			found[i][j] = filter.Hint.fits(&server.Tools[j])
+			found[i][j] = filter.Hint.Fits(&server.Tools[j])
 		}
 	}
 	for _, word := range filter.Words() {
@@ -127,7 +128,7 @@ func (w *Workspace) Select(selection Selection, filter Filter) (Selection, error
 		for i, text := range server.searchTexts() {
 			tool := &server.Tools[i]
 			lacks := func(word string) bool { return !strings.Contains(text, word) }
-			if filter.Hint.fits(tool) && !slices.ContainsFunc(words, lacks) && (len(within) == 0 || slices.Contains(within, tool.Name)) {
+			if filter.Hint.Fits(tool) && !slices.ContainsFunc(words, lacks) && (len(within) == 0 || slices.Contains(within, tool.Name)) {
 				narrowed.Tools = append(narrowed.Tools, tool.Name)
 			}
 		}

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"mcptrim/config"
 	"mcptrim/config/policy"
@@ -106,14 +108,24 @@ func (w *Workspace) reload(files *config.Files, at config.Place) (_ *Workspace, 
 	return w, nil
 }
 
-// inParallel maps items side by side.
+// inParallel maps items side by side. A panic is passed to the caller's goroutine, where the app can restore the terminal.
 func inParallel[T, R any](items []T, do func(T) R) []R {
 	results := make([]R, len(items))
 	var group sync.WaitGroup
+	var panicked atomic.Pointer[string]
 	for i, item := range items {
-		group.Go(func() { results[i] = do(item) })
+		group.Go(func() {
+			defer func() {
+				if cause := recover(); cause != nil {
+					panicked.Store(new(fmt.Sprintf("%v\n%s", cause, debug.Stack())))
+				}
+			}()
+			results[i] = do(item)
+		})
 	}
-	group.Wait()
+	if group.Wait(); panicked.Load() != nil {
+		panic(*panicked.Load())
+	}
 	return results
 }
 
