@@ -42,14 +42,14 @@ func (m *Model) selection(r *row) app.Selection {
 // switchRows switches rows off if any of them is on, and else on.
 func (m *Model) switchRows(rows ...*row) tea.Cmd {
 	on := !slices.ContainsFunc(rows, func(r *row) bool { return m.tally(r).On })
-	pending := m.pending
-	for _, r := range rows {
-		var err error
-		if pending, err = m.w.Switch(pending, on, m.selection(r), m.where(), m.cli); err != nil {
-			return m.fail(err)
-		}
+	selections := make([]app.Selection, len(rows))
+	for i, r := range rows {
+		selections[i] = m.selection(r)
 	}
-	m.stage(pending, nil)
+	pending, err := m.w.SwitchAll(m.pending, on, selections, m.where(), m.cli)
+	if m.stage(pending, err); err != nil {
+		return nil
+	}
 	for _, r := range rows {
 		if t := m.tally(r); t.On != on {
 			return m.tell(warning, m.unmoved(r, t))

@@ -66,7 +66,7 @@ func BenchmarkLarge(b *testing.B) {
 		{"search", "/", "e backspace"},
 		{"search for words", "/ project space chang", "e backspace"},
 		{"search for an abbreviation", "/ lstppl", "n backspace"},
-		{"switch 200 matches", "/ delete enter", "m"},
+		{"switch 200 matches", "/ delete_ enter", "m"},
 		{"switch 2600 matches", "/ e_ enter", "m"},
 		{"switch a tool with 2600 pending", "/ e_ enter m esc G right G right G", "space"},
 	} {

@@ -149,7 +149,7 @@ func (m *Model) drawSummary(p *page, r *row, brief int) {
 	}
 	if brief == cramped {
 		var sent []string
-		for _, cli := range m.clis() {
+		for _, cli := range m.weighed() {
 			if t := m.w.Tally(m.sheet(cli, true), r.Part); !t.Absent {
 				sent = append(sent, text.Count(t.EveryRequest.Tokens)+" by "+cli.Title)
 			}
@@ -172,7 +172,7 @@ func (m *Model) drawSummary(p *page, r *row, brief int) {
 
 func (m *Model) drawWeights(p *page, r *row) {
 	rows := [][]line{{heading.of("Tokens sent"), dim.of("every request"), dim.of("on demand")}}
-	for _, cli := range m.clis() {
+	for _, cli := range m.weighed() {
 		before, now := m.w.Tally(m.sheet(cli, false), r.Part), m.w.Tally(m.sheet(cli, true), r.Part)
 		row := []line{join(mark(now), plain.of(" "+cli.Title)), change(before.EveryRequest.Tokens, now.EveryRequest.Tokens), change(before.OnDemand.Tokens, now.OnDemand.Tokens)}
 		if now.On && m.w.Servers[r.Server].Catalog == nil {
@@ -237,7 +237,7 @@ func drawHeaviest(p *page, server *app.Server, tools []int) {
 
 // drawWhy gives the rule, file and line that decide in the shown CLI, and in the full view, in every CLI.
 func (m *Model) drawWhy(p *page, r *row, brief int) {
-	clis, tool := m.clis(), r.Tool
+	clis, tool := m.weighed(), r.Tool
 	if brief > 0 {
 		clis = []*app.CLI{m.cli}
 	}

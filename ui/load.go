@@ -3,6 +3,7 @@ package ui
 import (
 	"context"
 	"slices"
+	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -25,11 +26,13 @@ type snapshot struct {
 	// alerts are the files that cannot be read, and the ways in which the others have drifted from the rules.
 	alerts  []string
 	unasked []app.Probe
+	// partial is set for the first screen, which does not wait for any CLI but the first to be weighed.
+	partial bool
 }
 
 // reload reads the files again, and then asks the servers that have not been asked.
 func (m *Model) reload() tea.Cmd {
-	agent := m.where().Agent
+	agent, first := m.where().Agent, m.w == nil
 	m.reloadDue = false
 	return start(m, loading, "Reading your settings", func(ctx context.Context) (snapshot, error) {
 		w, err := m.app.Load(ctx)
@@ -38,11 +41,15 @@ func (m *Model) reload() tea.Cmd {
 		}
 		// This gives new servers the record that their growth counts from. Without it, growth only goes unmarked.
 		_ = w.MarkReviewed()()
-		s := snapshot{w: w, alerts: w.Notes, unasked: w.Unasked(w.Servers)}
+		s := snapshot{w: w, unasked: w.Unasked(w.Servers)}
 		for _, problem := range w.Problems {
 			s.alerts = append(s.alerts, m.app.Describe(problem))
 		}
-		s.alerts = append(s.alerts, w.Warm(agent)...)
+		clis := w.WithServers()
+		if s.partial = first && len(clis) > 1; s.partial {
+			clis = clis[:1]
+		}
+		s.alerts = append(s.alerts, w.Warm(clis, agent)...)
 		return s, nil
 	}, m.loaded)
 }
@@ -52,6 +59,10 @@ func (m *Model) loaded(s snapshot, err error) tea.Cmd {
 		// What was on the screen may no longer be true.
 		m.snapshot, m.tree.rows, m.prompt = snapshot{}, nil, nil
 		return m.home()
+	}
+	// The notes of an apply that was cut short come with one load only.
+	if len(s.w.Notes) > 0 {
+		m.tell(warning, strings.Join(s.w.Notes, " "))
 	}
 	m.snapshot = s
 	clis, shown := m.w.WithServers(), m.cli
@@ -63,7 +74,7 @@ func (m *Model) loaded(s snapshot, err error) tea.Cmd {
 	}
 	m.pending = m.w.Stage(nil, m.pending...)
 	m.reweigh()
-	if m.reloadDue {
+	if m.reloadDue || s.partial {
 		return m.reload()
 	}
 	cmds := m.probe(s.unasked)
@@ -138,6 +149,14 @@ func (m *Model) write(label string, work func(context.Context) error) tea.Cmd {
 type sheetKey struct {
 	cli     *app.CLI
 	pending bool
+}
+
+// weighed returns the CLIs whose sheets are at hand.
+func (m *Model) weighed() []*app.CLI {
+	if m.partial {
+		return []*app.CLI{m.cli}
+	}
+	return m.clis()
 }
 
 // sheet returns what a CLI sends, with the pending changes or without.

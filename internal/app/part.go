@@ -80,12 +80,13 @@ func (w *Workspace) Tally(sheet *Sheet, p Part) Tally {
 	return t
 }
 
-// Warm does the reading that the first Sheet, Why, Switch and Search would do, so that a screen can call them at any time.
-func (w *Workspace) Warm(agent string) (drift []string) {
-	sheets := w.Sheets(slices.DeleteFunc(w.WithServers(), func(cli *CLI) bool { return !cli.HasAgent(agent) }), agent, nil)
+// Warm does the reading that the first Sheet, Why, Switch and Search would do for some CLIs, so that a screen can call
+// them at any time. It returns their Drift.
+func (w *Workspace) Warm(clis []*CLI, agent string) (drift []string) {
+	sheets := w.Sheets(slices.DeleteFunc(slices.Clone(clis), func(cli *CLI) bool { return !cli.HasAgent(agent) }), agent, nil)
 	inParallel(w.Servers, (*Server).searchTexts)
 	for _, server := range w.Servers {
-		w.edited([]RuleEdit{{Rule: w.Rule(scopes.On, server.Name, Where{Scope: scopes.Project})}}, Auto)
+		w.forecast(server.Name, []RuleEdit{{Rule: w.Rule(scopes.On, server.Name, Where{Scope: scopes.Project})}})
 	}
 	return w.Drift(sheets)
 }
@@ -165,7 +166,7 @@ func (a *App) Reaches(ctx context.Context, selection Selection, pending []RuleEd
 	for _, agent := range here.AgentsOwnFirst() {
 		reaches = append(reaches, Reach{Where: Where{Scope: scopes.Agent, Agent: agent}})
 	}
-	clis, rules := here.WithServers(), here.edited(pending, Auto)
+	clis, rules := here.WithServers(), here.forecast(selection.Server, pending).rules
 	for i := range reaches {
 		reach := &reaches[i]
 		reach.Set = here.setAt(rules, selection, reach.Where)
@@ -181,7 +182,7 @@ func (w *Workspace) setAt(rules []scopes.Rule, selection Selection, where Where)
 	family, tool := cmp.Or(selection.Families...), cmp.Or(selection.Tools...)
 	return slices.DeleteFunc(slices.Clone(rules), func(rule scopes.Rule) bool {
 		covers := rule.Level() == scopes.ServerLevel || rule.Family == family && rule.Tool == tool || slices.Contains(rule.Members, tool)
-		return !covers || rule.Server != selection.Server || rule.State.Aspect() != scopes.Sending || !w.SetHere(&rule, where)
+		return !covers || rule.State.Aspect() != scopes.Sending || !w.SetHere(&rule, where)
 	})
 }
 
@@ -230,9 +231,9 @@ func (w *Workspace) Clear(pending []RuleEdit, p Part, where Where) []RuleEdit {
 		tools[server.Tools[i].Name] = true
 	}
 	var removals []RuleEdit
-	for _, rule := range w.edited(pending, Auto) {
+	for _, rule := range w.forecast(server.Name, pending).rules {
 		within := p.Level() == scopes.ServerLevel || tools[rule.Tool] || p.Tool == "" && rule.Family == p.Family
-		if within && rule.Server == server.Name && rule.State.Aspect() == scopes.Sending && w.SetHere(&rule, where) && cmp.Or(where.CLI, rule.CLI) == rule.CLI {
+		if within && rule.State.Aspect() == scopes.Sending && w.SetHere(&rule, where) && cmp.Or(where.CLI, rule.CLI) == rule.CLI {
 			removals = append(removals, RuleEdit{Rule: rule, Unset: true})
 		}
 	}

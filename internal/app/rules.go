@@ -21,8 +21,12 @@ const (
 
 // edited returns the personal rules and this project's shared ones with edits made.
 func (w *Workspace) edited(edits []RuleEdit, sharing Sharing) []scopes.Rule {
-	rules := slices.Clone(w.rules)
-	gone, bySlot := map[int]bool{}, map[scopes.Slot][]int{}
+	return w.editRules(w.rules, edits, sharing)
+}
+
+func (w *Workspace) editRules(before []scopes.Rule, edits []RuleEdit, sharing Sharing) []scopes.Rule {
+	rules := append(make([]scopes.Rule, 0, len(before)+len(edits)), before...)
+	gone, bySlot := map[int]bool{}, make(map[scopes.Slot][]int, cap(rules))
 	for i := range rules {
 		bySlot[rules[i].Slot()] = append(bySlot[rules[i].Slot()], i)
 	}
@@ -49,9 +53,9 @@ func (w *Workspace) edited(edits []RuleEdit, sharing Sharing) []scopes.Rule {
 			bySlot[slot], rules = append(held, len(rules)), append(rules, rule)
 		}
 	}
-	var kept []scopes.Rule
+	kept := rules[:0]
 	for i, rule := range rules {
-		if !gone[i] && (i >= len(w.rules) || rule.Family == "" || len(rule.Members) > 0 || len(w.rules[i].Members) == 0) {
+		if !gone[i] && (i >= len(before) || rule.Family == "" || len(rule.Members) > 0 || len(before[i].Members) == 0) {
 			kept = append(kept, rule)
 		}
 	}

@@ -118,7 +118,7 @@ func (w *Workspace) StageLevel(pending []RuleEdit, level scopes.State, name stri
 		return pending, err
 	}
 	cleared := w.Stage(pending, RuleEdit{Rule: edits[0].Rule, Unset: true})
-	inherited := scopes.Resolve(w.edited(cleared, Auto), w.Place.Launch(where.CLI, "")).Setting(scopes.Slimming, name, "")
+	inherited := w.forecast(name, cleared).resolver(w.Place.Launch(where.CLI, "")).Setting(scopes.Slimming, name, "")
 	if level == scopes.Full && inherited.Rule == nil {
 		return cleared, nil
 	}

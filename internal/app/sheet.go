@@ -82,21 +82,18 @@ func (w *Workspace) Sheets(clis []*CLI, agent string, pending []RuleEdit) []*She
 // The effect of pending edits is a forecast: only a plan can tell whether they leave gaps.
 func (w *Workspace) Sheet(cli *CLI, agent string, pending []RuleEdit) *Sheet {
 	sheet := &Sheet{CLI: cli, Agent: agent, Servers: make([]ServerState, len(w.Servers))}
-	var edited *scopes.Resolver
 	touched := map[string]bool{}
-	for _, edit := range pending {
-		touched[edit.Rule.Server] = true
-	}
-	if len(pending) > 0 {
-		edited = scopes.Resolve(w.edited(pending, Auto), w.Place.Launch(cli.Name, agent))
+	for i := range pending {
+		touched[pending[i].Rule.Server] = true
 	}
 	var offers []config.Offer
 	var offered []int
 	for i, server := range w.Servers {
 		stored := w.stored(cli, agent, server)
-		state, rules := &sheet.Servers[i], edited
-		if !touched[server.Name] {
-			rules = nil
+		state := &sheet.Servers[i]
+		var rules *scopes.Resolver
+		if touched[server.Name] {
+			rules = w.forecast(server.Name, pending).resolver(w.Place.Launch(cli.Name, agent))
 		}
 		switch *state = stored.state(server, rules); {
 		case !state.On:

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"maps"
 	"slices"
 
 	"mcptrim/scopes"
@@ -9,11 +10,16 @@ import (
 // Stage returns pending edits with more added. An edit replaces an earlier one in its slot, and one that would change
 // nothing is left out, so that switching twice leaves nothing pending.
 func (w *Workspace) Stage(pending []RuleEdit, edits ...RuleEdit) []RuleEdit {
-	held, replaced := map[scopes.Slot]*scopes.Rule{}, map[scopes.Slot]bool{}
-	for i := range w.rules {
-		held[w.rules[i].Slot()] = &w.rules[i]
+	held, replaced, servers := map[scopes.Slot]*scopes.Rule{}, make(map[scopes.Slot]bool, len(edits)), map[string]bool{}
+	for i := range edits {
+		servers[edits[i].Rule.Server] = true
 	}
-	var added []RuleEdit
+	for i := range w.rules {
+		if servers[w.rules[i].Server] {
+			held[w.rules[i].Slot()] = &w.rules[i]
+		}
+	}
+	added := make([]RuleEdit, 0, len(edits))
 	for _, edit := range slices.Backward(edits) {
 		slot := edit.Rule.Slot()
 		rule := held[slot]
@@ -24,7 +30,8 @@ func (w *Workspace) Stage(pending []RuleEdit, edits ...RuleEdit) []RuleEdit {
 		replaced[slot] = true
 	}
 	slices.Reverse(added)
-	return append(slices.DeleteFunc(slices.Clone(pending), func(edit RuleEdit) bool { return replaced[edit.Rule.Slot()] }), added...)
+	kept := append(make([]RuleEdit, 0, len(pending)+len(added)), pending...)
+	return append(slices.DeleteFunc(kept, func(edit RuleEdit) bool { return servers[edit.Rule.Server] && replaced[edit.Rule.Slot()] }), added...)
 }
 
 // Switch returns pending edits with a selection switched on or off as a CLI shows it, by the fewest rules: where removing
@@ -46,7 +53,7 @@ func (w *Workspace) Switch(pending []RuleEdit, on bool, selection Selection, whe
 
 	// differs has the tools, "" being any or all of them, that removing rules does not put right.
 	differs := map[string]bool{}
-	rules := scopes.Resolve(w.edited(cleared, Auto), w.Place.Launch(shown.Name, where.Agent))
+	rules := w.forecast(selection.Server, cleared).resolver(w.Place.Launch(shown.Name, where.Agent))
 	servers, _ := w.Named(selection.Server)
 	for _, server := range servers {
 		now := w.stored(shown, where.Agent, server).state(server, rules)
@@ -66,6 +73,33 @@ func (w *Workspace) Switch(pending []RuleEdit, on bool, selection Selection, whe
 	})...), nil
 }
 
+// SwitchAll is Switch for selections of several servers.
+func (w *Workspace) SwitchAll(pending []RuleEdit, on bool, selections []Selection, where Where, shown *CLI) ([]RuleEdit, error) {
+	byServer := map[string][]RuleEdit{}
+	for _, selection := range selections {
+		byServer[selection.Server] = nil
+	}
+	others := slices.DeleteFunc(slices.Clone(pending), func(edit RuleEdit) bool {
+		own, selected := byServer[edit.Rule.Server]
+		if selected {
+			byServer[edit.Rule.Server] = append(own, edit)
+		}
+		return selected
+	})
+	for _, selection := range selections {
+		switched, err := w.Switch(byServer[selection.Server], on, selection, where, shown)
+		if err != nil {
+			return pending, err
+		}
+		byServer[selection.Server] = switched
+	}
+	parts := [][]RuleEdit{others}
+	for _, server := range slices.Sorted(maps.Keys(byServer)) {
+		parts = append(parts, byServer[server])
+	}
+	return slices.Concat(parts...), nil
+}
+
 // opposing returns edits that remove the finer rules which, at the same reach, would keep part of a selection as it is.
 func (w *Workspace) opposing(pending, edits []RuleEdit) []RuleEdit {
 	coarse := edits[0].Rule
@@ -76,7 +110,7 @@ func (w *Workspace) opposing(pending, edits []RuleEdit) []RuleEdit {
 		}
 	}
 	var removals []RuleEdit
-	for _, rule := range w.edited(pending, Auto) {
+	for _, rule := range w.forecast(coarse.Server, pending).rules {
 		slot := rule.Slot()
 		slot.Family, slot.Tool = coarse.Family, coarse.Tool
 		if slot == coarse.Slot() && rule.State != coarse.State && (coarse.Level() == scopes.ServerLevel || members[rule.Tool]) {

@@ -37,6 +37,7 @@ type Workspace struct {
 	policy    *policy.Policy
 	rules     []scopes.Rule
 	approvals *approval.Store
+	forecasts *forecasts
 	recorded  []usage.Unlisted
 }
 
@@ -91,7 +92,7 @@ func (w *Workspace) reload(files *config.Files, at config.Place) (_ *Workspace, 
 			return nil, err
 		}
 	}
-	w = &Workspace{Place: at, app: w.app, files: files, policy: rules, approvals: w.approvals}
+	w = &Workspace{Place: at, app: w.app, files: files, policy: rules, approvals: w.approvals, forecasts: &forecasts{latest: map[string]*forecast{}}}
 	if w.rules, err = w.policy.RulesAt(at); err != nil {
 		return nil, err
 	}
