@@ -251,7 +251,7 @@ func (m *Model) drawWhy(p *page, r *row, brief int) {
 	// The names come from the workspace, so it knows them.
 	reasons, _ := m.w.Why(clis, m.where().Agent, r.id.server, tool)
 	for _, reason := range reasons {
-		p.section(map[bool]string{true: "On", false: "Off"}[reason.On] + " in " + reason.Title + "'s files")
+		p.section(reason.Title + "'s files now say " + map[bool]string{true: "on", false: "off"}[reason.On])
 		for _, fact := range m.w.Facts(reason) {
 			p.hang(dim.of(fact.Label).left(labelCells), plain, strings.TrimSpace(fact.Text+" "+fact.At))
 		}

@@ -43,7 +43,9 @@ func (p *page) say(l look, words string) { p.hang(nil, l, words) }
 func (p *page) hang(label line, l look, words string) {
 	indent := label.width()
 	words = strings.ReplaceAll(text.Block(strings.TrimSpace(words)), "\t", "  ")
-	for row := range strings.SplitSeq(ansi.Wrap(words, max(p.width-indent, 1), ""), "\n") {
+	room := max(p.width-indent, 1)
+	// Wrap can leave a line too long, as where a hyphen falls on the edge, and no text may be lost to that.
+	for row := range strings.SplitSeq(ansi.Hardwrap(ansi.Wrap(words, room, ""), room, true), "\n") {
 		p.add(label, l.of(row))
 		label = blank(indent)
 	}
@@ -125,17 +127,11 @@ func sentence(message string) string {
 	return message + "."
 }
 
-// verbatim adds a line with its spaces kept, going on below if it is too long.
-func (p *page) verbatim(l look, words string) {
-	for row := range strings.SplitSeq(ansi.Hardwrap(text.Line(strings.ReplaceAll(words, "\t", "    ")), max(p.width, 1), true), "\n") {
-		p.add(l.of(row))
-	}
-}
-
 // flush adds text that runs from edge to edge of the terminal, so that selecting it takes in no margin.
 func (p *page) flush(l look, words string, width int) {
-	wide := page{width: width}
-	wide.verbatim(l, words)
-	p.edgeToEdge = extent{len(p.lines), len(p.lines) + len(wide.lines)}
-	p.lines = append(p.lines, wide.lines...)
+	first := len(p.lines)
+	for row := range strings.SplitSeq(ansi.Hardwrap(text.Line(words), max(width, 1), true), "\n") {
+		p.add(l.of(row))
+	}
+	p.edgeToEdge = extent{first, len(p.lines)}
 }

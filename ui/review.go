@@ -107,14 +107,22 @@ func (s *reviewScreen) draw(m *Model, p *page) {
 		p.hang(accent.of("• "), strong, rule)
 	}
 	if s.request != nil {
-		sharing := map[app.Sharing]string{app.Auto: "shared for the project's own servers, else personal", app.Personal: "personal", app.Shared: "shared with the team"}
-		p.say(dim, fmt.Sprintf("Rules: %s. Gate: %s.", sharing[s.request.Sharing], map[bool]string{false: "if needed", true: "never"}[s.request.NoGate]))
+		sharing := map[app.Sharing]string{app.Auto: "personal unless the project defines the server", app.Personal: "personal", app.Shared: "shared with the team"}
+		p.say(dim, fmt.Sprintf("Rules are %s. The gate is %s.", sharing[s.request.Sharing], map[bool]string{false: "allowed", true: "ruled out"}[s.request.NoGate]))
 	}
 	m.drawSavings(p, s.plan)
 	m.drawCaveats(p, s.plan)
 	for _, note := range s.plan.Notes {
 		p.gap()
 		p.hang(accent.of("Note  "), plain, note)
+	}
+	if len(s.diffs) > 1 {
+		p.section(text.Plural(len(s.diffs), "file") + " to change")
+		var rows [][]line
+		for _, file := range s.diffs {
+			rows = append(rows, append([]line{plain.of(file.Path)}, lineCounts(file)...))
+		}
+		p.table("lrr", rows)
 	}
 	for _, file := range s.diffs {
 		drawDiff(p, file)
@@ -165,6 +173,20 @@ func (m *Model) drawCaveats(p *page, plan *app.Plan) {
 	}
 }
 
+func lineCounts(file app.FileDiff) []line {
+	counts, cells := map[diff.Kind]int{}, make([]line, 2)
+	for _, l := range file.Lines {
+		counts[l.Kind]++
+	}
+	if counts[diff.Added] > 0 {
+		cells[0] = good.f("+%d", counts[diff.Added])
+	}
+	if counts[diff.Removed] > 0 {
+		cells[1] = removed.f("-%d", counts[diff.Removed])
+	}
+	return cells
+}
+
 func drawDiff(p *page, file app.FileDiff) {
 	title := strong.of(file.Path)
 	if file.Created {
@@ -176,7 +198,10 @@ func drawDiff(p *page, file app.FileDiff) {
 	p.add(rule(title, p.width))
 	inks := map[diff.Kind]look{diff.Added: good, diff.Removed: removed, diff.Heading: dim, diff.Context: dim}
 	for _, l := range file.Lines {
-		p.verbatim(inks[l.Kind], l.String())
+		// A line that is too long goes on below its first word.
+		body := strings.ReplaceAll(l.Text, "\t", "    ")
+		indent := min(len(body)-len(strings.TrimLeft(body, " ")), p.width/2)
+		p.hang(inks[l.Kind].f("%c%s", l.Kind, body[:indent]), inks[l.Kind], body[indent:])
 	}
 }
 

@@ -120,21 +120,17 @@ func (m *Model) drawRow(r *row, c columns) line {
 }
 
 // bar draws a row's tokens against the heaviest of its level, solid for the tools that are on. On one scale for all
-// levels, no tool would fill a cell. Each level starts a little further in, as its names do.
+// levels, no tool would fill a cell. Each level has a colour of its own, and less room than the one above.
 func (m *Model) bar(r *row, t app.Tally, cells int) line {
-	indent := 0
-	if cells > leastBar+2 {
-		indent = r.depth
-	}
-	if cells -= indent; t.Tokens == 0 || cells <= 0 {
+	if cells -= cells * int(r.Level()) / 4; t.Tokens == 0 || cells <= 0 {
 		return nil
 	}
 	ink := [...]look{accent, familyBar, toolBar}[r.Level()]
 	halves := max(1, t.Tokens*cells*2/m.tree.heaviest[r.Level()])
 	if t.TokensOn == t.Tokens {
-		return join(blank(indent), ink.of(strings.Repeat("━", halves/2)+strings.Repeat("╸", halves%2)))
+		return ink.of(strings.Repeat("━", halves/2) + strings.Repeat("╸", halves%2))
 	}
-	return join(blank(indent), gauge(t.TokensOn, t.Tokens, (halves+1)/2, ink))
+	return gauge(t.TokensOn, t.Tokens, (halves+1)/2, ink)
 }
 
 func (m *Model) rowLabel(r *row, t app.Tally, ink look) line {

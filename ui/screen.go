@@ -92,7 +92,7 @@ func (m *Model) layOut() {
 		t.offset = clamp(clamp(t.offset, t.cursor+margin-rows+1, t.cursor-margin), 0, len(t.rows)-rows)
 		return
 	}
-	if width := min(m.width-4, widestPage); f.page == nil || f.page.width != width {
+	if width := clamp(m.width-4, leastWidth-4, widestPage); f.page == nil || f.page.width != width {
 		f.page = &page{width: width}
 		busy, isLive := f.screen.(live)
 		switch {

@@ -8,6 +8,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"mcptrim/internal/app"
+	"mcptrim/internal/cost"
 	"mcptrim/internal/text"
 	"mcptrim/internal/trace"
 	"mcptrim/internal/usage"
@@ -18,6 +19,7 @@ type traceScreen struct {
 	conversations []*usage.Conversation // newest first
 	at            int
 	trace         *trace.Trace
+	bill          *cost.Bill
 }
 
 func (m *Model) openTrace() tea.Cmd {
@@ -32,8 +34,12 @@ func (s *traceScreen) show(m *Model, at int) tea.Cmd {
 		if read.conversations == nil {
 			read.conversations, err = m.app.Conversations(ctx, app.Period{Project: m.app.Host.Dir})
 		}
-		if at < len(read.conversations) {
-			read.trace, err = m.app.Trace(ctx, read.conversations[at].CLI, read.conversations[at].ID)
+		if at >= len(read.conversations) {
+			return read, err
+		}
+		c := read.conversations[at]
+		if read.trace, err = m.app.Trace(ctx, c.CLI, c.ID); err == nil {
+			read.bill, err = m.app.CostOfConversation(ctx, c.CLI, c.ID)
 		}
 		return read, err
 	}, func(read traceScreen, err error) tea.Cmd {
@@ -62,6 +68,9 @@ func (s *traceScreen) draw(m *Model, p *page) {
 	}
 	p.add(strong.f("%s, %s input tokens", text.Plural(t.Requests, "request"), text.Count(t.InputTokens)),
 		dim.f("  %s, %s, %d of %d", t.CLI, text.Age(m.app.Host.Now().Sub(t.Last)), s.at+1, len(s.conversations)))
+	if s.bill.Cached != nil {
+		p.say(plain, fmt.Sprintf("%s at list prices; %s had nothing been cached.", cost.Dollars(*s.bill.Cached), cost.Dollars(*s.bill.Plain)))
+	}
 	p.gap()
 	p.add(heading.of("Input tokens per request"), dim.of("  c compacted, x lost the cache, ! large result"))
 	height := clamp(m.height/5, 4, 10)
@@ -82,5 +91,9 @@ func (s *traceScreen) draw(m *Model, p *page) {
 	p.gap()
 	for _, remark := range t.Marks() {
 		p.hang(warning.of(fmt.Sprintf("%c ", remark[0])), plain, remark[1:])
+	}
+	for _, advice := range s.bill.Advice {
+		p.gap()
+		p.say(plain, advice)
 	}
 }
