@@ -64,6 +64,12 @@ type Locker interface {
 	LockDir(h host.Host, path string) string
 }
 
+// ListChecker is an adapter whose CLI checks a server's whole list of tools before it applies its own lists.
+type ListChecker interface {
+	// DropsServer reports whether a tool costs the server all its others too. Rejects says why.
+	DropsServer(tool *mcpprobe.Tool) bool
+}
+
 // AgentNamer is a view whose CLI can tell a gate which agent launched it, through AgentVariable.
 type AgentNamer interface {
 	// NameAgent returns the marks that pass the agent's name to the server, and whether the files already do.

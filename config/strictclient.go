@@ -23,6 +23,9 @@ func (c StrictClient) Rejects(tool *mcpprobe.Tool) string {
 	return ""
 }
 
+// DropsServer reports whether the tool fails that check.
+func (c StrictClient) DropsServer(tool *mcpprobe.Tool) bool { return c.fault(tool) != "" }
+
 func (c StrictClient) fault(tool *mcpprobe.Tool) string {
 	var isObject bool
 	for key, value := range gjson.ParseBytes(tool.InputSchema).ForEach {

@@ -45,10 +45,10 @@ func isWordRune(r rune) bool {
 }
 
 // Rejects names the definitions that Codex hides or cannot read.
-func (Adapter) Rejects(_ string, tool *mcpprobe.Tool) string {
+func (a Adapter) Rejects(_ string, tool *mcpprobe.Tool) string {
 	input := tool.InputSchema
 	switch {
-	case !bytes.HasPrefix(input, []byte("{")):
+	case a.DropsServer(tool):
 		return "it has no input schema, which makes Codex drop every tool of the server"
 	case bytes.Contains(input, []byte(`null"`)) && gjson.GetBytes(input, "type").Str == "null":
 		return "Codex drops a tool whose input has the type null"
@@ -56,6 +56,11 @@ func (Adapter) Rejects(_ string, tool *mcpprobe.Tool) string {
 		return "it is meant for the server's own interface, not the model"
 	}
 	return unreadableKeyword(input)
+}
+
+// DropsServer reports whether the tool has no input schema.
+func (Adapter) DropsServer(tool *mcpprobe.Tool) bool {
+	return !bytes.HasPrefix(tool.InputSchema, []byte("{"))
 }
 
 func hiddenFromModel(tool *mcpprobe.Tool) bool {

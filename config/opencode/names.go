@@ -48,6 +48,9 @@ func (v *view) clash(server string, known func(*config.Entry) []string) string {
 }
 
 // Rejects names the definitions that fail the check of OpenCode's MCP client.
-func (Adapter) Rejects(_ string, tool *mcpprobe.Tool) string {
-	return config.StrictClient{Title: "OpenCode"}.Rejects(tool)
-}
+func (Adapter) Rejects(_ string, tool *mcpprobe.Tool) string { return client().Rejects(tool) }
+
+// DropsServer is true of each of them.
+func (Adapter) DropsServer(tool *mcpprobe.Tool) bool { return client().DropsServer(tool) }
+
+func client() config.StrictClient { return config.StrictClient{Title: "OpenCode"} }

@@ -56,7 +56,7 @@ func (c *pass) draftPersonal() error {
 		}
 		left := c.leftOver()
 		if round == maxRounds || !c.withhold(left) {
-			return c.draftGates(left)
+			return c.draftGates(append(c.spoilers(), left...))
 		}
 		version := c.work.version
 		c.work = start.clone()
@@ -313,9 +313,9 @@ func (l *launch) twinIsOff(agent string, m *miss) bool {
 }
 
 // leftToGate reports whether a site gets no files of its own for a server. A gate that cannot tell agents apart
-// would keep from an agent what a rule gives back to it.
+// would keep from an agent what a rule gives back to it, so a worktree then does.
 func (l *launch) leftToGate(entry *config.Entry) bool {
-	if _, namesAgents := l.now().View.(config.AgentNamer); namesAgents || !l.secondary {
+	if _, namesAgents := l.now().View.(config.AgentNamer); namesAgents || !l.secondary || l.scope == scopes.Folder {
 		return l.secondary
 	}
 	return !slices.ContainsFunc(l.rules, func(r scopes.Rule) bool { return l.givesToAgent(&r, entry) })

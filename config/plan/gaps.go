@@ -117,6 +117,8 @@ func (m *leftMiss) cause() string {
 	switch {
 	case m.want.Aspect() == scopes.Slimming:
 		return "only the gate can slim a server's definitions"
+	case m.spoils:
+		return fmt.Sprintf("it drops the whole server over the input schema of %s, even when its own lists switch that tool off", m.tool)
 	case refusal != "":
 		return refusal
 	case m.want == scopes.Defer && m.verdict.Why != "" && !m.gateSees():

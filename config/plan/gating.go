@@ -14,6 +14,8 @@ type leftMiss struct {
 	miss
 	launch *launch
 	agent  string
+	// spoils is set when the lists hold the off, and the CLI drops the whole server over the tool all the same.
+	spoils bool
 }
 
 func (c *pass) leftOver() []leftMiss {
@@ -32,7 +34,30 @@ func (l *launch) leftIn(v *view) []leftMiss {
 			if m.want.Aspect() == scopes.Sending && (m.tool == "" && agent != "" && m.want == scopes.Off || m.tool == config.LaterTool && m.want == scopes.On) {
 				continue
 			}
-			left = append(left, leftMiss{m, l, agent})
+			left = append(left, leftMiss{miss: m, launch: l, agent: agent})
+		}
+	}
+	return left
+}
+
+// spoilers lists the tools that are off, and that only the gate can keep from costing their server its other tools.
+func (c *pass) spoilers() []leftMiss {
+	checker, ok := c.adapter.(config.ListChecker)
+	if !ok {
+		return nil
+	}
+	var left []leftMiss
+	for _, l := range c.launches {
+		rules := l.resolver("")
+		for _, entry := range l.servers(l.now(), "") {
+			if !rules.Mentions(scopes.Sending, entry.Name) || rules.Server(entry.Name).Off() || c.Catalog(entry) == nil {
+				continue
+			}
+			for _, tool := range c.Catalog(entry).Tools {
+				if decision := rules.Tool(entry.Name, tool.Name); decision.Off() && checker.DropsServer(&tool) {
+					left = append(left, leftMiss{miss: miss{entry: entry, tool: tool.Name, want: scopes.Off, rule: decision.Rule}, launch: l, spoils: true})
+				}
+			}
 		}
 	}
 	return left
@@ -76,6 +101,13 @@ func (m *leftMiss) gateSees() bool {
 	return !m.byAgentRule() || namesAgents
 }
 
+// underAllowList reports whether marks keep out whatever they do not name, so that no single one of them is at fault.
+func (m *leftMiss) underAllowList() bool {
+	l := m.launch
+	return l.now().State(m.agent, m.entry, config.LaterTool).Off && !l.ownVerdict(m.agent, m.entry, m.tool).Off &&
+		!l.ownVerdict(m.agent, m.entry, config.LaterTool).Off
+}
+
 // withhold notes which native marks must give way to the gate, and reports whether it found new ones.
 func (c *pass) withhold(left []leftMiss) bool {
 	before := len(c.withheld) + len(c.unloaded)
@@ -88,6 +120,9 @@ func (c *pass) withhold(left []leftMiss) bool {
 			c.withheld[key] = true
 			for _, twin := range c.twins[key] {
 				c.withheld[twin] = true
+			}
+			if m.underAllowList() {
+				c.withheld[toolKey{m.entry.Name, ""}] = true
 			}
 		case m.want == scopes.Off && m.tool == config.LaterTool && m.agent == "" && m.launch.above == nil && m.launch.gateable(m.entry) &&
 			m.rule != nil && !m.launch.resolver("").Server(m.entry.Name).Off():

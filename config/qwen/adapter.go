@@ -50,6 +50,11 @@ func (Adapter) Projects(files *config.Files) []string {
 func (Adapter) WireName(server, tool string) string { return wireName(server, tool) }
 
 // Rejects names the definitions that fail the check of Qwen Code's MCP client.
-func (Adapter) Rejects(_ string, tool *mcpprobe.Tool) string {
-	return config.StrictClient{Title: "Qwen Code", TakesBooleans: true}.Rejects(tool)
+func (Adapter) Rejects(_ string, tool *mcpprobe.Tool) string { return client().Rejects(tool) }
+
+// DropsServer is true of each of them.
+func (Adapter) DropsServer(tool *mcpprobe.Tool) bool { return client().DropsServer(tool) }
+
+func client() config.StrictClient {
+	return config.StrictClient{Title: "Qwen Code", TakesBooleans: true}
 }

@@ -93,6 +93,18 @@ func (r *Reader) Verdict(agent string, entry *config.Entry, tool string) config.
 	if verdict.Off || entry.Gate == nil {
 		return verdict
 	}
+	if held := r.held(agent, entry, tool); held.Off {
+		return held
+	}
+	return verdict
+}
+
+// Hidden reports whether the gate keeps a tool from the CLI, which sees even those that its own lists switch off.
+func (r *Reader) Hidden(agent string, entry *config.Entry, tool string) bool {
+	return entry.Gate != nil && r.held(agent, entry, tool).Off
+}
+
+func (r *Reader) held(agent string, entry *config.Entry, tool string) config.Verdict {
 	g := r.gate(agent, entry)
 	if g.err != nil {
 		return config.Verdict{Off: true, Why: "the gate cannot read the policy", At: entry.At}
@@ -102,7 +114,7 @@ func (r *Reader) Verdict(agent string, entry *config.Entry, tool string) config.
 		decision = g.rules.Server(entry.Gate.Server)
 	}
 	if !decision.Off() {
-		return verdict
+		return config.Verdict{}
 	}
 	at, found := g.where[decision.Rule]
 	if !found {

@@ -110,7 +110,7 @@ func (e *expecter) server(cli *CLI, planned *state.Reader, server *Server, shown
 	for i, listed := range server.Tools {
 		tool := expect(listed.Name, shown.Tools[i].On)
 		tool.Description, tool.Bytes = listed.Description, shown.Tools[i].EveryRequest.Bytes
-		tool.Wanted = tool.Wanted && (server.Catalog == nil || cli.adapter.Rejects(server.Name, &listed) == "")
+		tool.Wanted = tool.Wanted && e.w.stored(cli, e.agent, server).rejected[i] == ""
 		if expected.Tools, expected.OverheadBytes = append(expected.Tools, tool), expected.OverheadBytes-tool.Bytes; tool.Shown {
 			on = append(on, listed)
 		}

@@ -59,3 +59,25 @@ func TestAnAgentsCopyOfAServerHasOnlyItsTools(t *testing.T) {
 		step{scopes.On, wish{server: "db", scope: scopes.Agent}},
 		step{scopes.Off, wish{server: "db", tool: "drop_table", scope: scopes.Agent}})
 }
+
+func TestAToolComesBackUnderAWiderAllowList(t *testing.T) {
+	follow(t, variant{},
+		step{scopes.Off, wish{server: "db", scope: scopes.Global}},
+		step{scopes.On, wish{server: "db", tool: "drop_table", scope: scopes.Global}},
+		step{scopes.On, wish{server: "db", tool: "list_tables", scope: scopes.Folder, dir: "repo/sub"}})
+}
+
+func TestAnUndoRemembersTheProjectsThatItsMarksAreFor(t *testing.T) {
+	t.Parallel()
+	s, global := newSession(t, variant{team: true}), wish{server: "team", tool: "open_ticket", scope: scopes.Global, dir: "repo"}
+	s.run(scopes.Off, global)
+	s.run("", global)
+	s.undo()
+	s.check()
+}
+
+func TestAnAgentsExceptionGivesNoSubFolderFilesOfItsOwn(t *testing.T) {
+	follow(t, variant{},
+		step{scopes.On, wish{server: "db", tool: "drop_table", scope: scopes.Agent}},
+		step{scopes.Off, wish{server: "db", tool: "drop_table", scope: scopes.Project}})
+}

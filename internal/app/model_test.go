@@ -203,7 +203,7 @@ func (s *session) check() {
 func (s *session) checkSheet(dir string, servers []*app.Server, sheet *app.Sheet, gaps []plan.Gap) {
 	cli, agent := sheet.CLI.Name, sheet.Agent
 	for i, server := range servers {
-		if sheet.Servers[i].Entry == nil {
+		if sheet.Servers[i].Entry == nil || server.Undefined() {
 			continue
 		}
 		if len(server.Tools) != len(toolsOf(server.Name)) {

@@ -143,6 +143,7 @@ func (w *Workspace) moveBack(p *Plan, entry *journal.Entry, files *config.Files)
 		}
 		p.private = append(p.private, approvals.Change(a.Host))
 	}
+	joined.Ledger.Places = entry.Places
 	p.take(joined)
 	return w.addSavings(p, "")
 }

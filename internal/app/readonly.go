@@ -90,8 +90,9 @@ func (w *Workspace) readersOf(servers []*Server, where Where) []scopes.Rule {
 			stored := w.stored(cli, where.Agent, server)
 			for i, state := range stored.Tools {
 				tool, decision := &server.Tools[i], scopes.Decision{Rule: state.Rule}
+				listed := state.On || stored.rejected[i] != "" && !cli.reader.Verdict(where.Agent, stored.Entry, tool.Name).Off
 				// An off at a narrower scope outlasts the new rule, and is no reason to leave the tool off elsewhere.
-				on := state.On && !decision.Off() || stored.rejected[i] || decision.Off() && state.Rule.Scope > reach
+				on := listed && !decision.Off() || decision.Off() && state.Rule.Scope > reach
 				switch {
 				case stored.Entry == nil:
 				case !tool.ReadOnly || !on:

@@ -95,6 +95,9 @@ func (w *Workspace) Sheet(cli *CLI, agent string, pending []RuleEdit) *Sheet {
 		if touched[server.Name] {
 			rules = w.forecast(server.Name, pending).resolver(w.Place.Launch(cli.Name, agent))
 		}
+		if stored.dropped != "" {
+			sheet.Notes = append(sheet.Notes, server.Name+" is not sent, because "+stored.dropped)
+		}
 		switch *state = stored.state(server, rules); {
 		case !state.On:
 		case server.Catalog == nil:
@@ -104,7 +107,7 @@ func (w *Workspace) Sheet(cli *CLI, agent string, pending []RuleEdit) *Sheet {
 		}
 	}
 	load := cli.reader.Weigh(agent, offers)
-	sheet.EveryRequest, sheet.CarriedBytes, sheet.Notes = proseWeight(load.SharedBytes), load.CarriedBytes, load.Notes
+	sheet.EveryRequest, sheet.CarriedBytes, sheet.Notes = proseWeight(load.SharedBytes), load.CarriedBytes, append(sheet.Notes, load.Notes...)
 	for n, i := range offered {
 		sheet.Servers[i].weigh(offers[n], load.Servers[n])
 		sheet.Sent = sheet.Plus(sheet.Servers[i].Sent)

@@ -23,8 +23,10 @@ type storedKey struct {
 type stored struct {
 	ServerState
 	rules *scopes.Resolver
-	// rejected are the tools that the CLI leaves out whatever its lists say.
-	rejected map[int]bool
+	// rejected says why the CLI leaves a tool out whatever its lists say.
+	rejected map[int]string
+	// dropped says why it leaves them all out, or is "".
+	dropped string
 	// served has the tools as the CLI receives them, where the gate marks them or pending edits would.
 	served map[servedKey]*mcpprobe.Tool
 }
@@ -65,7 +67,7 @@ func (w *Workspace) stored(cli *CLI, agent string, server *Server) *stored {
 	if found := cli.stored[key]; found != nil {
 		return found
 	}
-	s := &stored{rules: w.resolver(cli, agent), rejected: map[int]bool{}, served: map[servedKey]*mcpprobe.Tool{}}
+	s := &stored{rules: w.resolver(cli, agent), rejected: map[int]string{}, served: map[servedKey]*mcpprobe.Tool{}}
 	s.Entry, s.Tools = w.entryFor(cli, agent, server), make([]State, len(server.Tools))
 	if cli.stored[key] = s; s.Entry == nil {
 		return s
@@ -76,18 +78,47 @@ func (w *Workspace) stored(cli *CLI, agent string, server *Server) *stored {
 	}
 	s.State, s.Slim = read("", s.rules.Server(server.Name)), cli.reader.Setting(scopes.Slimming, s.Entry, "")
 	for i := range server.Tools {
-		tool, state := &server.Tools[i], &s.Tools[i]
-		*state = read(tool.Name, s.rules.Tool(server.Name, tool.Name))
-		if state.On && server.Catalog != nil && cli.adapter.Rejects(server.Name, tool) != "" {
-			s.rejected[i], state.On, state.Unheld = true, false, false
+		name := server.Tools[i].Name
+		s.Tools[i] = read(name, s.rules.Tool(server.Name, name))
+	}
+	s.findRejected(cli, agent, server)
+	for i := range s.Tools {
+		state := &s.Tools[i]
+		if s.rejected[i] != "" {
+			state.On, state.Unheld = false, false
 		}
 		if state.On {
 			s.ToolsOn++
 		}
 	}
-	s.On = s.On || s.ToolsOn > 0
+	s.On = s.On && s.dropped == "" || s.ToolsOn > 0
 	s.Unheld = s.Unheld && (s.ToolsOn > 0 || server.Catalog == nil)
 	return s
+}
+
+// findRejected notes the tools that the CLI refuses, and all of them if it sees one that makes it drop the server.
+func (s *stored) findRejected(cli *CLI, agent string, server *Server) {
+	if server.Catalog == nil || !s.On && !slices.ContainsFunc(s.Tools, func(tool State) bool { return tool.On }) {
+		return
+	}
+	checker, checks := cli.adapter.(config.ListChecker)
+	for i := range server.Tools {
+		tool := &server.Tools[i]
+		why := cli.adapter.Rejects(server.Name, tool)
+		if why == "" {
+			continue
+		}
+		s.rejected[i] = why
+		if checks && s.dropped == "" && checker.DropsServer(tool) && !cli.reader.Hidden(agent, s.Entry, tool.Name) {
+			s.dropped = "the server lists " + tool.Name + ": " + why
+			if s.Entry.IsLocal() && !s.rules.Tool(server.Name, tool.Name).Off() {
+				s.dropped += "; switch that tool off, and the gate can hide it"
+			}
+		}
+	}
+	for i := 0; s.dropped != "" && i < len(server.Tools); i++ {
+		s.rejected[i] = s.dropped
+	}
 }
 
 // state returns the server's state under edited rules, or with none, as it is stored.
@@ -101,14 +132,14 @@ func (s *stored) state(server *Server, edited *scopes.Resolver) ServerState {
 		decision := edited.Tool(server.Name, server.Tools[i].Name)
 		// Turning a server on leaves the offs of its tools standing.
 		frees := !s.On || decision.Rule != nil && decision.Rule.Level() != scopes.ServerLevel
-		if !s.rejected[i] {
+		if s.rejected[i] == "" {
 			state.Tools[i] = s.Tools[i].forecast(decision, frees)
 		}
 		if state.Tools[i].On {
 			state.ToolsOn++
 		}
 	}
-	state.On = state.On || state.ToolsOn > 0
+	state.On = state.On && s.dropped == "" || state.ToolsOn > 0
 	was, now := s.rules.Setting(scopes.Slimming, server.Name, ""), edited.Setting(scopes.Slimming, server.Name, "")
 	if (was.State() != now.State() || was.Rule != nil && was.Rule.Slot() != now.Rule.Slot()) && s.Entry.IsLocal() {
 		state.Slim = now.State()

@@ -68,6 +68,7 @@ func (w *Workspace) planUndo(reviewed string) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	result.Ledger.Places = entry.Places
 	p.take(result)
 	return p, w.addSavings(p, "")
 }

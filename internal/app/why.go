@@ -1,9 +1,11 @@
 package app
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
+	"mcptrim/mcpprobe"
 	"mcptrim/scopes"
 )
 
@@ -57,14 +59,12 @@ func (w *Workspace) reason(cli *CLI, agent string, server *Server, tool string) 
 	for _, shadow := range entry.Shadows {
 		reason.Shadowed = append(reason.Shadowed, shadow.Cite(h))
 	}
-	for i := range server.Tools {
-		if reason.On && server.Tools[i].Name == tool && server.Catalog != nil {
-			if why := cli.adapter.Rejects(server.Name, &server.Tools[i]); why != "" {
-				reason.On, reason.Why = false, why
-			}
-		}
+	state := w.stored(cli, agent, server)
+	index := slices.IndexFunc(server.Tools, func(t mcpprobe.Tool) bool { return t.Name == tool })
+	if why := cmp.Or(state.dropped, state.rejected[index]); reason.On && why != "" {
+		reason.On, reason.Why, reason.At = false, why, ""
 	}
-	if state := w.stored(cli, agent, server); tool == "" && reason.On && state.ToolsOn < len(state.Tools) {
+	if tool == "" && reason.On && state.ToolsOn < len(state.Tools) {
 		reason.On = state.ToolsOn > 0
 		reason.Why = fmt.Sprintf("%d of its %d tools are sent", state.ToolsOn, len(state.Tools))
 	}

@@ -36,6 +36,8 @@ type Entry struct {
 	Steps   []plan.Step `json:"steps,omitempty"`
 	Texts   []Text      `json:"texts,omitempty"`
 	Move    *Move       `json:"move,omitempty"`
+	// Places are those that the ledger had before.
+	Places []string `json:"places,omitempty"`
 }
 
 // Move is a server's change of place, which comes after the steps in Unmarked and before the entry's own.
