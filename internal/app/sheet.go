@@ -96,7 +96,7 @@ func (w *Workspace) Sheet(cli *CLI, agent string, pending []RuleEdit) *Sheet {
 			rules = w.forecast(server.Name, pending).resolver(w.Place.Launch(cli.Name, agent))
 		}
 		if stored.dropped != "" {
-			sheet.Notes = append(sheet.Notes, server.Name+" is not sent, because "+stored.dropped)
+			sheet.Notes = append(sheet.Notes, "No tool of "+server.Name+" is sent, because "+stored.dropped)
 		}
 		switch *state = stored.state(server, rules); {
 		case !state.On:

@@ -25,7 +25,7 @@ type stored struct {
 	rules *scopes.Resolver
 	// rejected says why the CLI leaves a tool out whatever its lists say.
 	rejected map[int]string
-	// dropped says why it leaves them all out, or is "".
+	// dropped says why it leaves them all out, or is "". The server still starts, and its instructions are sent.
 	dropped string
 	// served has the tools as the CLI receives them, where the gate marks them or pending edits would.
 	served map[servedKey]*mcpprobe.Tool
@@ -91,7 +91,7 @@ func (w *Workspace) stored(cli *CLI, agent string, server *Server) *stored {
 			s.ToolsOn++
 		}
 	}
-	s.On = s.On && s.dropped == "" || s.ToolsOn > 0
+	s.On = s.On || s.ToolsOn > 0
 	s.Unheld = s.Unheld && (s.ToolsOn > 0 || server.Catalog == nil)
 	return s
 }
@@ -139,7 +139,7 @@ func (s *stored) state(server *Server, edited *scopes.Resolver) ServerState {
 			state.ToolsOn++
 		}
 	}
-	state.On = state.On && s.dropped == "" || state.ToolsOn > 0
+	state.On = state.On || state.ToolsOn > 0
 	was, now := s.rules.Setting(scopes.Slimming, server.Name, ""), edited.Setting(scopes.Slimming, server.Name, "")
 	if (was.State() != now.State() || was.Rule != nil && was.Rule.Slot() != now.Rule.Slot()) && s.Entry.IsLocal() {
 		state.Slim = now.State()
