@@ -105,8 +105,8 @@ func (r *Request) Says(marker string) bool {
 
 // Enclosed returns the bytes from an opening to a closing, both included, or 0.
 func (r *Request) Enclosed(opening, closing string) int {
-	rest, _ := r.After(opening)
-	if inside, _, found := strings.Cut(rest, closing); found {
+	rest, opened := r.After(opening)
+	if inside, _, closed := strings.Cut(rest, closing); opened && closed {
 		return TextBytes(opening + inside + closing)
 	}
 	return 0
