@@ -106,6 +106,8 @@ func (m *Model) drawState(p *page, r *row) {
 		words = m.cli.Title + " does not have this server"
 	case t.Unheld:
 		words = fmt.Sprintf("A rule says off, but %s still sends it. Press enter to mend that, or to see why it cannot be", m.cli.Title)
+	case t.Withheld:
+		words = fmt.Sprintf("A rule says on, but %s does not send all of it. Press enter to mend that, or to see why it cannot be", m.cli.Title)
 	case t.Rule != nil && !t.Partly() && t.On == (t.Rule.State == scopes.On):
 		if words += " " + m.w.DescribeReach(t.Rule); t.Rule.Level() < r.Level() {
 			words += [...]string{", with its server", ", with its family"}[t.Rule.Level()]

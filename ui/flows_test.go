@@ -214,6 +214,17 @@ func TestDriftIsNeverShownAsOffAndEnterMendsIt(t *testing.T) {
 	w.shows("○")
 }
 
+func TestAnOnThatTheCLICannotHoldIsNotShownAsPlainOff(t *testing.T) {
+	t.Parallel()
+	w := worldWith(t, "notes", "read", "write").started()
+	w.play("s s s right G space enter enter enter s space enter n")
+	w.shows("Gap Claude Code does not send notes write")
+	w.play("enter enter")
+	w.shows("× write", "A rule says on")
+	w.play("enter")
+	w.shows("Review")
+}
+
 func TestCachedToolsShowBeforeTheServerAnswers(t *testing.T) {
 	t.Parallel()
 	w := worldWith(t, "notes", "read").started().launch(termenv.ANSI256)

@@ -92,7 +92,7 @@ func treeKeys() []group {
 	}}, {"Other", []binding{
 		{keys: "r", label: "refresh", help: "Read the files and ask every server again", do: (*Model).refresh},
 		{keys: "?", help: "Help", do: opens(helpScreen{})},
-		{keys: "q", help: "Quit, asking first if changes are pending. Ctrl+C quits at once", do: (*Model).quit},
+		{keys: "q", help: "Quit, asking first if changes are pending. Ctrl+C quits at once, and Ctrl+Z suspends", do: (*Model).quit},
 	}}}
 }
 
@@ -120,6 +120,9 @@ func (m *Model) bindings() []binding {
 func (m *Model) keys(msg tea.KeyMsg) tea.Cmd {
 	if msg.Type == tea.KeyCtrlC {
 		return tea.Quit
+	}
+	if msg.Type == tea.KeyCtrlZ {
+		return tea.Suspend
 	}
 	if msg.Alt && m.prompt == nil {
 		msg.Alt = false

@@ -3,6 +3,7 @@
 package ui
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -98,7 +99,11 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		}
 		return m, cmd
 	case tea.WindowSizeMsg:
-		m.width, m.height = msg.Width, msg.Height
+		// Some terminals, such as a serial line, report no size.
+		m.width, m.height = cmp.Or(msg.Width, 80), cmp.Or(msg.Height, 24)
+		m.redraw()
+	case tea.ResumeMsg:
+		cmd = tea.Batch(tea.EnableMouseCellMotion, m.reload())
 	case tea.FocusMsg:
 		// The user may have been editing a file, or running a command.
 		cmd = m.reload()

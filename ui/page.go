@@ -44,6 +44,10 @@ func (p *page) hang(label line, l look, words string) {
 	indent := label.width()
 	words = strings.ReplaceAll(text.Block(strings.TrimSpace(words)), "\t", "  ")
 	room := max(p.width-indent, 1)
+	if len(words) <= room && !strings.Contains(words, "\n") {
+		p.add(label, l.of(words))
+		return
+	}
 	// Wrap can leave a line too long, as where a hyphen falls on the edge, and no text may be lost to that.
 	for row := range strings.SplitSeq(ansi.Hardwrap(ansi.Wrap(words, room, ""), room, true), "\n") {
 		p.add(label, l.of(row))

@@ -76,7 +76,7 @@ func needsPending(m *Model) string {
 
 // needsChanges lets a review through with nothing pending if there is drift for it to mend.
 func needsChanges(m *Model) string {
-	if len(m.alerts) > 0 {
+	if len(m.alerts) > 0 || m.row() != nil && m.tally(m.row()).Withheld {
 		return needsWorkspace(m)
 	}
 	return needsPending(m)

@@ -65,12 +65,14 @@ func mark(t app.Tally) line {
 		return dim.of("-")
 	case t.Unheld:
 		return bad.of("!")
+	case t.Withheld:
+		return bad.of("×")
 	case !t.On:
 		return dim.of("○")
 	case t.Partly():
-		return good.of("◐")
+		return lit.of("◐")
 	}
-	return good.of("●")
+	return lit.of("●")
 }
 
 // stateWords is mark in words.
@@ -80,6 +82,8 @@ func stateWords(t app.Tally) string {
 		return "absent"
 	case t.Unheld:
 		return "still sent"
+	case t.Withheld:
+		return "not sent"
 	case !t.On:
 		return "off"
 	case t.Partly():

@@ -19,6 +19,7 @@ const (
 	good
 	warning
 	bad
+	lit
 	removed
 	found
 	familyBar
@@ -50,7 +51,7 @@ func newStyles(profile termenv.Profile) *styles {
 		plain: base, strong: base.Bold(true), dim: base.Foreground(colour("244", "8")),
 		accent: base.Foreground(blue), heading: base.Foreground(blue).Bold(true),
 		good: base.Foreground(colour("29", "2")), warning: base.Foreground(amber), bad: base.Foreground(colour("197", "1")).Bold(true),
-		removed: base.Foreground(colour("167", "1")), familyBar: base.Foreground(colour("30", "6")), toolBar: base.Foreground(colour("104", "5")),
+		lit: base.Foreground(colour("35", "2")), removed: base.Foreground(colour("167", "1")), familyBar: base.Foreground(colour("37", "6")), toolBar: base.Foreground(colour("104", "5")),
 		found: base.Foreground(amber).Bold(true).Underline(true), badge: cursor.Bold(true),
 	}}
 	for i, style := range s.normal {

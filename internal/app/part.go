@@ -41,7 +41,9 @@ func (w *Workspace) Selection(p Part) Selection {
 type Tally struct {
 	State
 	// Absent is set when the CLI does not have the server.
-	Absent         bool
+	Absent bool
+	// Withheld is set when a rule switches some of it on and the CLI does not send that: the opposite of Unheld.
+	Withheld       bool
 	Tools, ToolsOn int
 	// Bytes and Tokens are as listed, and TokensOn is the share of the tools that are on.
 	Bytes, Tokens, TokensOn int
@@ -61,6 +63,7 @@ func (w *Workspace) Tally(sheet *Sheet, p Part) Tally {
 		if tool.On {
 			t.ToolsOn, t.TokensOn = t.ToolsOn+1, t.TokensOn+server.Tools[i].Tokens
 		}
+		t.Withheld = t.Withheld || tool.withheld(sheet.Agent, state)
 		if n == 0 {
 			t.Rule = tool.Rule
 		} else if t.Rule != tool.Rule {
@@ -75,9 +78,15 @@ func (w *Workspace) Tally(sheet *Sheet, p Part) Tally {
 		t.Rule = nil
 	}
 	if server.Catalog == nil || t.Tools == 0 {
-		t.On = state.On
+		t.On, t.Withheld = state.On, t.Withheld || state.withheld(sheet.Agent, state)
 	}
 	return t
+}
+
+// withheld leaves out what an on does not ask for: it lifts no block on a tool by naming its server, and widens no agent.
+func (s *State) withheld(agent string, server *ServerState) bool {
+	return !s.On && s.Rule != nil && s.Rule.State == scopes.On && s.Rule.Agent == agent && (s.Rule.Level() != scopes.ServerLevel || !server.On) &&
+		server.Entry != nil && (server.Entry.Agent == "" || server.Entry.Agent == agent)
 }
 
 // Warm does the reading that the first Sheet, Why, Switch and Search would do for some CLIs, so that a screen can call
