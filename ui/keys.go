@@ -68,6 +68,11 @@ func treeKeys() []group {
 		{keys: "u", label: "undo", help: "Take back the last switch, or with none pending, the last apply", why: needsWorkspace, do: (*Model).undo},
 		{keys: "v", help: "Verify: run the real CLIs against a stand-in model, and compare", why: needsInstalled, do: (*Model).openVerify},
 		{keys: "D", help: "Discard all pending changes", why: needsPending, do: (*Model).discard},
+	}}, {"Trim a whole setup", []binding{
+		{keys: "H", label: "only here", help: "Keep the server to this project, switch it off here, or move its definition", why: needsRow, do: (*Model).openPlaces},
+		{keys: "p", label: "preload", help: "What is loaded up front and why, and what deferring it saves", why: needsServers, do: (*Model).openPreload},
+		{keys: "P", help: "Your projects, with what each pays on every request", why: needsWorkspace, do: (*Model).openProjects},
+		{keys: "R", help: "Presets: apply one at this scope, or save the rules that hold here", why: needsWorkspace, do: (*Model).openPresets},
 	}}, {"Find", []binding{
 		{keys: "esc", label: "show all", help: "Clear the search and the filter", why: needsFilter, do: func(m *Model) tea.Cmd { return m.setFilter(app.Filter{}) }},
 		{keys: "right l", label: "open", help: "Unfold, or on a tool, show its details", why: needsRow, do: (*Model).stepIn},

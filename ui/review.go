@@ -222,6 +222,10 @@ func (*outcomeScreen) keys() []binding {
 func (s *outcomeScreen) draw(m *Model, p *page) {
 	p.hang(good.of("✓ "), strong, "Done: "+s.plan.Title+".")
 	m.drawSavings(p, s.plan)
+	if s.plan.Reminder != "" {
+		p.gap()
+		p.say(warning, s.plan.Reminder)
+	}
 	if restarts := s.plan.Restarts(); len(restarts) > 0 {
 		p.gap()
 		p.say(warning, "Restart "+strings.Join(restarts, ", ")+" to see it.")

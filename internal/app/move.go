@@ -24,6 +24,8 @@ type MoveRequest struct {
 	// Sharing says which of a project's files may take it. Auto takes a personal one wherever a CLI has one.
 	Sharing Sharing
 	NoGate  bool
+	// Why is the plan's first note, for a move that the user did not ask for by name.
+	Why string
 }
 
 // PlanMove plans moving a server's definition, in all CLIs or none. mcptrim's marks come out of the entries first, and
@@ -56,7 +58,10 @@ func (w *Workspace) PlanMove(request MoveRequest) (*Plan, error) {
 	if err := m.approve(moved.Files()); err != nil {
 		return nil, err
 	}
-	return p, m.finish(unmarked, moved)
+	if err = m.finish(unmarked, moved); request.Why != "" {
+		p.Notes = slices.Insert(p.Notes, 0, request.Why)
+	}
+	return p, err
 }
 
 // moving is a move while it is planned.
@@ -193,8 +198,9 @@ func (m *moving) explain(moved *move.Move, owned *ledger.Ledger) {
 	var notes, mixed []string
 	if variables := moved.Record.Variables; len(variables) > 0 {
 		vault := h.Tilde(moved.VaultPath())
-		notes = append(notes, fmt.Sprintf("No secret goes into the repository: export %s before you start a CLI. "+
-			"The values are kept in %s, so adding `. %[2]s` to your shell's profile does that.", strings.Join(variables, ", "), vault))
+		m.plan.Reminder = fmt.Sprintf("No secret goes into the repository: export %s before you start a CLI. "+
+			"The values are kept in %s, so adding `. %[2]s` to your shell's profile does that.", strings.Join(variables, ", "), vault)
+		notes = append(notes, m.plan.Reminder)
 	}
 	for _, r := range m.routes {
 		file := h.Tilde(r.To.At.File.Path)

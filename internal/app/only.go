@@ -50,6 +50,7 @@ func (w *Workspace) PlanOnlyHere(server, cli string, noGate bool) (*Plan, error)
 		}
 	}
 	if len(needs.CLIs) > 0 {
+		needs.Move.Why = needs.Error() + "."
 		return nil, needs
 	}
 	return p, w.noteElsewhere(p)

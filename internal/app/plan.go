@@ -41,6 +41,8 @@ type Plan struct {
 	Gaps  []plan.Gap
 	// Notes say what an edit costs, or why it is made.
 	Notes []string
+	// Reminder is the one of the notes that the user has to act on afterwards, or "".
+	Reminder string
 	// Problems are the files that kept a CLI out of the plan.
 	Problems []config.Problem
 	// Savings has one for each CLI with servers here, if the plan changes rules or the CLIs' files.

@@ -35,6 +35,11 @@ type LoadingCost struct {
 // Saves is the tokens that deferring takes off every request.
 func (c LoadingCost) Saves() int { return c.Now.Tokens - c.Deferred.Tokens }
 
+// Plus adds two costs.
+func (c LoadingCost) Plus(other LoadingCost) LoadingCost {
+	return LoadingCost{c.Now.Plus(other.Now), c.Deferred.Plus(other.Deferred)}
+}
+
 // Cause is why something is loaded up front, and the file and line that say so.
 type Cause struct {
 	Why string `json:"why,omitempty"`
@@ -59,6 +64,19 @@ type ServerLoading struct {
 	Tools []ToolLoading `json:"tools"`
 }
 
+// Families groups the tools, in the order of each family's first.
+func (s *ServerLoading) Families() [][]ToolLoading {
+	var families [][]ToolLoading
+	places := map[string]int{}
+	for _, tool := range s.Tools {
+		if _, ok := places[tool.Family]; !ok {
+			places[tool.Family], families = len(families), append(families, nil)
+		}
+		families[places[tool.Family]] = append(families[places[tool.Family]], tool)
+	}
+	return families
+}
+
 // ToolLoading is how one tool is loaded.
 type ToolLoading struct {
 	Name    string `json:"name"`
@@ -70,8 +88,8 @@ type ToolLoading struct {
 	OnDemand Weight `json:"onDemand"`
 }
 
-// Loadings says what each of the CLIs loads up front, and why. The cost of deferring is that of files planned to defer
-// everything, so it counts what the CLI adds for its search and whatever no rule can defer.
+// Loadings says what each of the CLIs loads up front and why, with the one that can save most first. The cost of deferring
+// is that of files planned to defer everything, so it counts what the CLI adds for its search and whatever no rule can defer.
 func (w *Workspace) Loadings(clis []*CLI) ([]Loading, error) {
 	sheets := w.Sheets(clis, "", nil)
 	rules := slices.DeleteFunc(slices.Clone(w.rules), func(r scopes.Rule) bool { return r.State.Aspect() == scopes.Loading && w.reaches(&r) })
@@ -102,9 +120,13 @@ func (w *Workspace) Loadings(clis []*CLI) ([]Loading, error) {
 			return nil, err
 		}
 	}
-	return inParallel(sheets, func(sheet *Sheet) Loading {
+	loadings := inParallel(sheets, func(sheet *Sheet) Loading {
 		return w.loading(sheet, planned, planned.Sheet(planned.findCLI(sheet.CLI.Name), "", nil))
-	}), nil
+	})
+	slices.SortStableFunc(loadings, func(a, b Loading) int {
+		return cmp.Or(b.Saves()-a.Saves(), min(len(a.Fixed), 1)-min(len(b.Fixed), 1))
+	})
+	return loadings, nil
 }
 
 // asksUpFront reports whether a setting or a mark, and not the CLI's nature, loads one of a server's tools up front.
@@ -185,51 +207,6 @@ func (s *ServerLoading) add(tool ToolLoading) {
 	} else if s.Cause != tool.Cause {
 		s.Cause = Cause{}
 	}
-}
-
-// LoadingScope is where a rule on a server's loading goes by default: the scope that defines the server, since the
-// CLIs' switches are keys of its entry. For scopes.AnyServer that is the global one.
-func (w *Workspace) LoadingScope(server string) scopes.Scope {
-	if servers, err := w.Named(server); err == nil && !slices.ContainsFunc(servers, (*Server).ReachesOtherProjects) {
-		return scopes.Project
-	}
-	return scopes.Global
-}
-
-// SetLoading returns the edits that load a selection up front or on demand. Finer rules at that reach that say the
-// opposite go. The server scopes.AnyServer, with scopes.Defer, switches tool search on.
-func (w *Workspace) SetLoading(state scopes.State, selection Selection, where Where) ([]RuleEdit, error) {
-	if selection.Server == scopes.AnyServer && state == scopes.Defer {
-		rule := w.Rule(state, selection.Server, where)
-		if err := rule.Validate(); err != nil {
-			return nil, &UsageError{Message: err.Error()}
-		}
-		return []RuleEdit{{Rule: rule}}, w.checkReach(where)
-	}
-	edits, err := w.Set(state, selection, where)
-	if err != nil {
-		return nil, err
-	}
-	return append(w.opposing(nil, edits), edits...), nil
-}
-
-// UnsetLoading returns the edits that remove the rules on how a selection is loaded, at any scope that reaches this
-// folder; for a whole server, those of its families and tools too. With a CLI, only the rules for that one go.
-func (w *Workspace) UnsetLoading(selection Selection, cli string) []RuleEdit {
-	var edits []RuleEdit
-	for _, rule := range w.LoadingRules() {
-		selected := len(selection.Families)+len(selection.Tools) == 0 || slices.Contains(selection.Tools, rule.Tool) ||
-			slices.ContainsFunc(selection.Families, func(name string) bool { return sameFamily(name, rule.Family) })
-		if rule.Server == selection.Server && selected && (cli == "" || rule.CLI == cli) {
-			edits = append(edits, RuleEdit{Rule: rule, Unset: true})
-		}
-	}
-	return edits
-}
-
-// LoadingRules returns the user's and the project's rules on loading that reach this folder.
-func (w *Workspace) LoadingRules() []scopes.Rule {
-	return slices.DeleteFunc(w.Rules(), func(r scopes.Rule) bool { return r.State.Aspect() != scopes.Loading || r.Adopted })
 }
 
 // Summary says in a line what the CLI loads up front, and what deferring would change.

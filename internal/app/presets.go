@@ -18,6 +18,7 @@ type Preset struct {
 	Name string `json:"name"`
 	// From is "built in", or the file that holds it.
 	From    string `json:"from"`
+	BuiltIn bool   `json:"builtIn"`
 	Summary string `json:"summary"`
 	// Rules of a built-in preset are those that it would set in this project.
 	Rules []scopes.Rule `json:"rules"`
@@ -60,7 +61,7 @@ func (p *Preset) Lines() []string {
 // Presets lists the built-in preset, and then the user's and the project's by name. The user's hides the project's.
 func (w *Workspace) Presets() []Preset {
 	rules, notes := w.readOnlyRules(Where{Scope: scopes.Project}, nil)
-	presets := []Preset{{Name: readOnlyPreset, From: "built in", Summary: "only the tools that their servers mark as read-only", Rules: rules, Notes: notes}}
+	presets := []Preset{{Name: readOnlyPreset, From: "built in", BuiltIn: true, Summary: "only the tools that their servers mark as read-only", Rules: rules, Notes: notes}}
 	files, _ := w.policy.FilesAt(w.Place)
 	for _, file := range files {
 		for _, name := range slices.Sorted(maps.Keys(file.Presets)) {

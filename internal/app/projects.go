@@ -47,6 +47,11 @@ func (p *Project) In(cli string) ProjectCost {
 	return ProjectCost{CLI: cli}
 }
 
+// Unweighed reports whether one of its servers has not been listed.
+func (p *Project) Unweighed() bool {
+	return slices.ContainsFunc(p.CLIs, func(cost ProjectCost) bool { return cost.Unweighed > 0 })
+}
+
 func (p *Project) tokens() (sum int) {
 	for _, cost := range p.CLIs {
 		sum += cost.EveryRequest.Tokens

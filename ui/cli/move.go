@@ -47,7 +47,6 @@ Some CLIs cannot do this for a remote server. The command then says so, and offe
 				// --yes was given for rules, not for moving a definition.
 				return nil, fmt.Errorf("%w: run `mcptrim move %s --to project`", err, text.Shell(args[0]))
 			}
-			s.warnf("%s.\n", text.Line(needs.Error()))
 			return w.PlanMove(needs.Move)
 		})
 	}

@@ -53,7 +53,7 @@ func (s *session) printProjectCosts(projects []app.Project) {
 			row = append(row, project.In(cli.Name).String())
 		}
 		rows = append(rows, row)
-		unweighed = unweighed || slices.ContainsFunc(project.CLIs, func(cost app.ProjectCost) bool { return cost.Unweighed > 0 })
+		unweighed = unweighed || project.Unweighed()
 	}
 	s.printTable("lr"+strings.Repeat("r", len(clis)), rows)
 	s.printf("\nEstimated tokens on every request. `mcptrim only SERVER`, run in a project, takes a server out of all others.\n")
