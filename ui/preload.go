@@ -172,7 +172,7 @@ func (s *preloadScreen) toggle(m *Model, edits []app.RuleEdit) tea.Cmd {
 		s.switched = append(s.switched, edits...)
 	}
 	if len(s.switched) > before {
-		return m.tell(plain, sentence(m.w.DescribeRule(&edits[len(edits)-1].Rule))+" Enter reviews it.")
+		return m.tell(plain, "Press enter to review: "+m.w.DescribeRule(&edits[len(edits)-1].Rule)+".")
 	}
 	return nil
 }

@@ -46,6 +46,11 @@ var screenCases = map[string]func(*testing.T) *world{
 	"suggestions": onDemo("S space"),
 	"slim":        onDemo("z"),
 	"trace":       onDemo("T"),
+	"only-here":   onDemo("H"),
+	"move":        onDemo("H down down enter"),
+	"preload":     onDemo("p right space"),
+	"projects":    onDemo("P enter"),
+	"presets":     onDemo("R"),
 	"verify": func(t *testing.T) *world {
 		w := worldWith(t, "notes", "read").started()
 		w.open(&verifyScreen{report: &app.VerifyReport{NotInstalled: []string{"codex"}, CLIs: []app.VerifyResult{
@@ -175,6 +180,7 @@ func TestNoKeyHidesAnother(t *testing.T) {
 func allScreens() []screen {
 	return []screen{
 		&reviewScreen{}, &outcomeScreen{}, &trustScreen{}, &loginScreen{}, agentScreen{}, &scopeScreen{},
+		&placeScreen{}, &preloadScreen{}, &projectsScreen{}, &presetsScreen{},
 		&suggestScreen{}, &slimScreen{}, &growthScreen{}, &traceScreen{}, &verifyScreen{}, alertScreen{}, quitScreen{},
 	}
 }

@@ -121,7 +121,8 @@ func (w *Workspace) describeDelta(removed, added []scopes.Rule) []string {
 	}
 	for _, rule := range removed {
 		if _, gone := before[rule.Slot()]; gone {
-			lines = append(lines, fmt.Sprintf("%s no longer %s %s", rule.Subject(), rule.State, w.DescribeReach(&rule)))
+			subject, state := ruleWords(&rule)
+			lines = append(lines, fmt.Sprintf("%s no longer %s %s", subject, state, w.DescribeReach(&rule)))
 		}
 	}
 	return lines

@@ -187,10 +187,21 @@ func withoutIdleStandIns(rules []scopes.Rule) []scopes.Rule {
 
 // DescribeRule says what a rule does: "gitlab family pipelines off in this project".
 func (w *Workspace) DescribeRule(rule *scopes.Rule) string {
-	if rule.Server == scopes.AnyServer {
-		return "tool search on " + w.DescribeReach(rule)
+	subject, state := ruleWords(rule)
+	return fmt.Sprintf("%s %s %s", subject, state, w.DescribeReach(rule))
+}
+
+// ruleWords returns what a rule is about and what it makes of that, as they read in a sentence.
+func ruleWords(rule *scopes.Rule) (subject, state string) {
+	switch {
+	case rule.Server == scopes.AnyServer:
+		return "tool search", "switched on"
+	case rule.State == scopes.Defer:
+		return rule.Subject(), "deferred"
+	case rule.State == scopes.Preload:
+		return rule.Subject(), "loaded up front"
 	}
-	return fmt.Sprintf("%s %s %s", rule.Subject(), rule.State, w.DescribeReach(rule))
+	return rule.Subject(), string(rule.State)
 }
 
 // DescribeReach says how far a rule reaches: "in this project", "for the agent reviewer, in Codex".
