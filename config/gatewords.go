@@ -20,6 +20,8 @@ type GateWords struct {
 	Server  string
 	// Dir is the entry's own cwd. The gate must start in the launch folder to know it, and starts the server in Dir.
 	Dir string
+	// OwnsLoading says that rules decide how each tool is loaded, so that a copy of the entry needs no switch for that.
+	OwnsLoading bool
 }
 
 // Words returns the command line up to and including the "--" before the server's own command.

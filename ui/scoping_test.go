@@ -9,6 +9,7 @@ import (
 func TestOnlyHereTakesThreeKeysAndUndoes(t *testing.T) {
 	t.Parallel()
 	w := worldWith(t, "notes", "read").started()
+	w.app.GateProgram = "mcptrim"
 	before := w.files()
 	w.play("H enter enter")
 	w.shows("Done: notes only in this project")

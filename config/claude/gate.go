@@ -27,7 +27,14 @@ func (v *view) Gate(entry *config.Entry, words config.GateWords) ([]config.Mark,
 	case config.FromLocal:
 		return append(v.disabled.Add(twins...), entry.At.Gated(words)), ""
 	}
-	shadow, err := v.state.GatedCopy(v.project.Child("mcpServers", entry.Name), v.server(entry).original.Node, words)
+	original := v.server(entry).original
+	if words.OwnsLoading {
+		// Either value would beat what the gate says of a tool.
+		if doc, err := original.File.Doc.Delete(original.Key, "alwaysLoad"); err == nil {
+			original.Node = doc.Get(original.Key...)
+		}
+	}
+	shadow, err := v.state.GatedCopy(v.project.Child("mcpServers", entry.Name), original.Node, words)
 	if err != nil {
 		return nil, err.Error()
 	}

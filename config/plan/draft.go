@@ -229,12 +229,12 @@ func (l *launch) searchRule(v func() *view) *scopes.Rule {
 
 // unload turns off a server's own switch for loading up front, where the gate is to choose for each tool instead.
 func (l *launch) unload(agent string) error {
-	if agent != "" || l.scope != scopes.Global || len(l.pass.unloaded) == 0 {
+	if agent != "" || l.above != nil || l.audience != user || len(l.pass.unloaded) == 0 {
 		return nil
 	}
 	want := l.newWant("")
 	for _, entry := range l.servers(l.now(), "") {
-		if l.pass.unloaded[entry.Name] && l.gateable(entry) {
+		if l.pass.unloaded[entry.Name] && l.scope == reachOf(entry) && l.loadingIsRuled(entry) && l.gateable(entry) {
 			want.Changes = append(want.Changes, config.Change{Entry: entry, Defer: l.pass.known(entry), Whole: true, Gateable: true})
 		}
 	}

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"mcptrim/config"
@@ -76,7 +77,8 @@ func (l *launch) gate(entry *config.Entry) ([]config.Mark, string) {
 	case !c.Approved(l.place, entry):
 		return nil, "the gate could hold it once you approve the server with `mcptrim trust`"
 	}
-	marks, whyNot := l.now().Gate(entry, config.GateWords{Program: c.GateProgram, Policy: c.policy.Personal.Source.Path, CLI: c.traits.Name, Server: entry.Name})
+	marks, whyNot := l.now().Gate(entry, config.GateWords{Program: c.GateProgram, Policy: c.policy.Personal.Source.Path, CLI: c.traits.Name, Server: entry.Name,
+		OwnsLoading: l.copyOwnsLoading(entry)})
 	if whyNot == "" {
 		whyNot = c.forbidden(l.site, false, marks)
 	}
@@ -135,11 +137,23 @@ func (c *pass) withhold(left []leftMiss) bool {
 	return len(c.withheld)+len(c.unloaded) > before
 }
 
-// loadingIsRuled reports whether a global rule says how the server's other tools are to be loaded.
+// loadingIsRuled reports whether a rule that reaches as far as the entry says how the server's other tools are to be loaded.
 func (l *launch) loadingIsRuled(entry *config.Entry) bool {
-	global := l.pass.sites[0]
-	rules := scopes.Resolve(global.rules, global.place.Launch(l.pass.traits.Name, ""))
-	return rules.Setting(scopes.Loading, entry.Name, "").State() != ""
+	rules := slices.DeleteFunc(slices.Clone(l.rules), func(r scopes.Rule) bool { return r.Scope > reachOf(entry) })
+	return scopes.Resolve(rules, l.place.Launch(l.pass.traits.Name, "")).Setting(scopes.Loading, entry.Name, "").State() != ""
+}
+
+// reachOf is how far the keys of an entry hold.
+func reachOf(entry *config.Entry) scopes.Scope {
+	if entry.Origin == config.FromProject || entry.Origin == config.FromLocal {
+		return scopes.Project
+	}
+	return scopes.Global
+}
+
+// copyOwnsLoading reports whether a gated copy of a repository's entry is to leave out the entry's own switch.
+func (l *launch) copyOwnsLoading(entry *config.Entry) bool {
+	return entry.Origin == config.FromProject && l.pass.unloaded[entry.Name] && l.loadingIsRuled(entry)
 }
 
 // draftGates routes through the gate each server for which that mends something.
@@ -201,7 +215,7 @@ func (l *launch) hasAgentRule(agent, server string) bool {
 
 // gateMends reports whether marking a tool's definition would change how it is loaded. The gate mends all else.
 func (m *leftMiss) gateMends() bool {
-	if m.want.Aspect() != scopes.Loading {
+	if m.want.Aspect() != scopes.Loading || m.launch.copyOwnsLoading(m.entry) && m.launch.now().Setup().Search == nil {
 		return true
 	}
 	for _, tool := range m.launch.pass.Catalog(m.entry).Tools {
