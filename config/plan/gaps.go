@@ -70,7 +70,7 @@ func (m *leftMiss) addTo(gap *Gap) {
 	standIn := scopes.Rule{Server: m.entry.Name, CLI: gap.CLI, Adopted: true}
 	switch own := m.launch.ownVerdict(m.agent, m.entry, m.tool); {
 	case m.want == scopes.Defer && m.gateSees() && !m.launch.loadingIsRuled(m.entry):
-		if standIn.State, standIn.Scope = scopes.Preload, reachOf(m.entry); standIn.Scope == scopes.Project {
+		if standIn.State, standIn.Scope = scopes.Preload, min(reachOf(m.entry), m.rule.Scope); standIn.Scope == scopes.Project {
 			standIn.Path = m.launch.place.Project
 		}
 	case m.want == scopes.On && len(own.Lift) > 0 && own.Scope < m.rule.Scope && own.Scope <= scopes.Project:

@@ -31,7 +31,9 @@ func Revert(files *config.Files, owned *ledger.Ledger, adapters []config.Adapter
 		}
 		from := old.Files[step.Real]
 		if from == nil {
-			from = &ledger.Record{Path: step.Was.Path, Seed: step.Was.Seed}
+			// The file may have outlived its marks, and is then still one that they made.
+			earlier := *step.Was
+			earlier.Marks, from = nil, &earlier
 		}
 		present := from.Present(file.Doc)
 		marks := without(present, &ledger.Record{Marks: without(step.Now, step.Was)})

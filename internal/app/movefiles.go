@@ -124,14 +124,14 @@ func (w *Workspace) moveBack(p *Plan, entry *journal.Entry, files *config.Files)
 	if err != nil {
 		return err
 	}
+	if was := record.Exclude; was.Path != "" {
+		if now, _ := commit.Read(was.Path); ledger.Digest(now) == was.After {
+			excludes = []plan.Edit{{Change: commit.Change{Path: was.Path, Real: files.Real(was.Path), Before: now, After: was.Before, Mode: 0o644}}}
+		}
+	}
 	joined, err := marked.After(owned, slices.Concat(unmarked.Edits, w.entryEdits(p, unmarked.Files, back)), excludes)
 	if err != nil {
 		return err
-	}
-	for i, e := range joined.Edits {
-		if e.Path == record.Exclude.Path && ledger.Digest(e.Before) == record.Exclude.After {
-			joined.Edits[i].After = record.Exclude.Before
-		}
 	}
 	if len(record.Approved) > 0 {
 		approvals, err := approval.Load(a.Host)

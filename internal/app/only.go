@@ -58,5 +58,9 @@ func (w *Workspace) PlanOnlyHere(server, cli string, noGate bool) (*Plan, error)
 
 // ReachesOtherProjects reports whether some CLI has the server from outside the project.
 func (s *Server) ReachesOtherProjects() bool {
-	return slices.ContainsFunc(s.Entries, func(entry Entry) bool { return entry.Origin != config.FromProject && entry.Origin != config.FromLocal })
+	return slices.ContainsFunc(s.Entries, Entry.reachesOtherProjects)
+}
+
+func (e Entry) reachesOtherProjects() bool {
+	return e.Origin != config.FromProject && e.Origin != config.FromLocal
 }

@@ -100,7 +100,7 @@ func (w *Workspace) Loadings(clis []*CLI) ([]Loading, error) {
 		}
 		for i, state := range sheet.Servers {
 			if server := w.Servers[i]; !deferring[server.Name] && sheet.CLI.asksUpFront(server, &state) {
-				rule := w.Rule(scopes.Defer, server.Name, Where{Scope: w.LoadingScope(server.Name)})
+				rule := w.Rule(scopes.Defer, server.Name, Where{Scope: w.LoadingScope(server.Name, "")})
 				rule.Shared = (&sharingChooser{w: w, byProject: map[string]bool{}}).shares(&rule)
 				deferring[server.Name], rules = true, append(rules, rule)
 			}

@@ -6,13 +6,22 @@ import (
 	"mcptrim/scopes"
 )
 
-// LoadingScope is where a rule on a server's loading goes by default: the scope that defines the server, since the
-// CLIs' switches are keys of its entry. For scopes.AnyServer that is the global one.
-func (w *Workspace) LoadingScope(server string) scopes.Scope {
-	if servers, err := w.Named(server); err == nil && !slices.ContainsFunc(servers, (*Server).ReachesOtherProjects) {
-		return scopes.Project
+// LoadingScope is where a rule on a server's loading goes by default: the scope that defines it in the CLI, or in
+// any, since the CLIs' switches are keys of its entry. For scopes.AnyServer that is the global one.
+func (w *Workspace) LoadingScope(server, cli string) scopes.Scope {
+	servers, _ := w.Named(server)
+	scope := scopes.Global
+	for _, s := range servers {
+		for _, entry := range s.Entries {
+			if cli != "" && entry.CLI.Name != cli {
+				continue
+			} else if entry.reachesOtherProjects() {
+				return scopes.Global
+			}
+			scope = scopes.Project
+		}
 	}
-	return scopes.Global
+	return scope
 }
 
 // SetLoading returns the edits that load a selection up front or on demand. Finer rules at that reach that say the
@@ -67,5 +76,5 @@ func (w *Workspace) SwitchLoading(shown *Loading, selection Selection) ([]RuleEd
 	if selection.Server == scopes.AnyServer || state == scopes.Defer && !ownCause {
 		state, selection = scopes.Defer, Selection{Server: scopes.AnyServer}
 	}
-	return w.SetLoading(state, selection, Where{Scope: w.LoadingScope(selection.Server), CLI: shown.CLI})
+	return w.SetLoading(state, selection, Where{Scope: w.LoadingScope(selection.Server, shown.CLI), CLI: shown.CLI})
 }

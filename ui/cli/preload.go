@@ -45,7 +45,7 @@ func loadingFlags(cmd *cobra.Command, defaultScope string) {
 func (s *session) setLoading(cmd *cobra.Command, f *ruleFlags, state scopes.State, selection app.Selection) error {
 	return s.changeRules(cmd, f, func(w *app.Workspace, where app.Where) ([]app.RuleEdit, error) {
 		if f.scope == "" && f.agent == "" && !f.shared {
-			where.Scope = w.LoadingScope(selection.Server)
+			where.Scope = w.LoadingScope(selection.Server, f.cli)
 		}
 		return w.SetLoading(state, selection, where)
 	})
