@@ -1,6 +1,10 @@
 package config
 
-import "mcptrim/mcpprobe"
+import (
+	"sync"
+
+	"mcptrim/mcpprobe"
+)
 
 // Offer is a server that the CLI starts, with the tools that reach it: possibly none, and as the gate rewrites them.
 type Offer struct {
@@ -56,6 +60,34 @@ func (m *Memo[T]) Get(entry *Entry, tool *mcpprobe.Tool, compute func(*Entry, *m
 		m.values[key] = value
 	}
 	return value
+}
+
+// Measure returns compute with its results kept for all views of a snapshot, which spares each further project the work.
+// They may depend only on the tool, its server's name and the variant: a comparable value that also names the measure.
+func Measure[T any](files *Files, variant any, compute func(*Entry, *mcpprobe.Tool) T) func(*Entry, *mcpprobe.Tool) T {
+	type key struct {
+		server string
+		tool   *mcpprobe.Tool
+	}
+	type table struct {
+		sync.Mutex
+		values map[key]T
+	}
+	found, ok := files.disk.measures.Load(variant)
+	if !ok {
+		found, _ = files.disk.measures.LoadOrStore(variant, &table{values: map[key]T{}})
+	}
+	t := found.(*table)
+	return func(entry *Entry, tool *mcpprobe.Tool) T {
+		t.Lock()
+		defer t.Unlock()
+		value, ok := t.values[key{entry.Name, tool}]
+		if !ok {
+			value = compute(entry, tool)
+			t.values[key{entry.Name, tool}] = value
+		}
+		return value
+	}
 }
 
 // TextBytes is the size of text inside a JSON string.

@@ -55,8 +55,6 @@ type view struct {
 	discovered func() *config.Setup
 	servers    map[*config.Entry]*server
 	switches   map[switchKey]*switches
-
-	functionSizes, declarationSizes config.Memo[int]
 }
 
 func (v *view) Setup() *config.Setup { return v.discovered() }

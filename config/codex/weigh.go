@@ -26,6 +26,7 @@ const (
 // Weigh follows the mode of the profile's model, and each server's omit_tools_from.
 func (v *view) Weigh(agent string, offers []config.Offer) config.Load {
 	load := config.Load{Servers: make([]config.ServerLoad, len(offers))}
+	function, declaration := config.Measure(v.files, listed, functionBytes), config.Measure(v.files, declared, declarationBytes)
 	for i, offer := range offers {
 		s, server := v.switchesOf(agent, offer.Entry), &load.Servers[i]
 		if s.mode != codeMode {
@@ -44,14 +45,14 @@ func (v *view) Weigh(agent string, offers []config.Offer) config.Load {
 		for j, tool := range offer.Tools {
 			switch sent := &server.Tools[j]; s.exposure {
 			case listed:
-				sent.EveryRequest = v.functionSizes.Get(offer.Entry, tool, functionBytes)
+				sent.EveryRequest = function(offer.Entry, tool)
 			case searched:
-				sent.OnDemand = v.functionSizes.Get(offer.Entry, tool, functionBytes) + len(`"defer_loading":true,`)
+				sent.OnDemand = function(offer.Entry, tool) + len(`"defer_loading":true,`)
 			case declared:
-				sent.EveryRequest = v.declarationSizes.Get(offer.Entry, tool, declarationBytes)
+				sent.EveryRequest = declaration(offer.Entry, tool)
 			case lookedUp:
 				// Each entry that a script looks up repeats the server's instructions.
-				sent.OnDemand = v.declarationSizes.Get(offer.Entry, tool, declarationBytes) + instructionBytes
+				sent.OnDemand = declaration(offer.Entry, tool) + instructionBytes
 			}
 		}
 	}

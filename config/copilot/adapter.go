@@ -67,8 +67,7 @@ type view struct {
 	servers map[*config.Entry]*server
 	agents  map[string]*agent
 
-	api   func() api
-	sizes config.Memo[size]
+	api func() api
 }
 
 // Read takes in the files that Copilot CLI reads when it is launched at a place.

@@ -55,10 +55,11 @@ func (v *view) Weigh(agent string, offers []config.Offer) config.Load {
 // and the others get a zero size.
 func (v *view) sentSizes(offers []config.Offer) ([][]size, int) {
 	sizes, sent := make([][]size, len(offers)), map[string]bool{}
+	measure := config.Measure(v.files, v.api(), v.measure)
 	for i, offer := range offers {
 		sizes[i] = make([]size, len(offer.Tools))
 		for j, tool := range offer.Tools {
-			if size := v.sizes.Get(offer.Entry, tool, v.measure); !sent[size.name] {
+			if size := measure(offer.Entry, tool); !sent[size.name] {
 				sent[size.name], sizes[i][j] = true, size
 			}
 		}

@@ -19,7 +19,6 @@ type view struct {
 	policy                          policy
 	// guarded are the mcpName values and the tool names of all rules in policy files.
 	guarded map[string]bool
-	weights config.Memo[int]
 }
 
 // Read takes in the files that Gemini CLI reads when launched at a place.

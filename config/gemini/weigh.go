@@ -22,11 +22,12 @@ const (
 // Weigh says what the offered tools add to a request.
 func (v *view) Weigh(_ string, offers []config.Offer) config.Load {
 	load := config.Load{Servers: make([]config.ServerLoad, len(offers))}
+	weigh := config.Measure(v.Files, title, weighTool)
 	for i, offer := range offers {
 		server := &load.Servers[i]
 		server.Tools = make([]config.Sent, len(offer.Tools))
 		for j, tool := range offer.Tools {
-			server.Tools[j].EveryRequest = v.weights.Get(offer.Entry, tool, weighTool)
+			server.Tools[j].EveryRequest = weigh(offer.Entry, tool)
 		}
 		if offer.Catalog == nil {
 			continue

@@ -25,7 +25,7 @@ func (Adapter) Traits() config.Traits {
 
 // Read takes in the files that OpenCode reads at a place.
 func (Adapter) Read(files *config.Files, at config.Place) config.View {
-	v := &view{files: files, at: at, wholes: map[wholeKey]config.Verdict{}, sizes: map[shape]*config.Memo[int]{}}
+	v := &view{files: files, at: at, wholes: map[wholeKey]config.Verdict{}}
 	v.readLayers()
 	v.main = cmp.Or(v.setting("default_agent").Str(), "build")
 	v.discovered = sync.OnceValue(v.discover)
@@ -62,7 +62,6 @@ type view struct {
 	discovered func() *config.Setup
 	rules      func() *rules
 	wholes     map[wholeKey]config.Verdict
-	sizes      map[shape]*config.Memo[int]
 }
 
 func (v *view) Setup() *config.Setup { return v.discovered() }

@@ -59,16 +59,14 @@ func (v *view) shapeFor(agent string) shape {
 // Weigh counts every definition, and the instructions of each server that still has a tool.
 func (v *view) Weigh(agent string, offers []config.Offer) config.Load {
 	s := v.shapeFor(agent)
-	if v.sizes[s] == nil {
-		v.sizes[s] = &config.Memo[int]{}
-	}
+	measure := config.Measure(v.files, s, s.toolBytes)
 	load := config.Load{Servers: make([]config.ServerLoad, len(offers))}
 	var instructionFrame, resourceBytes, signatureBytes int
 	for i, offer := range offers {
 		server := &load.Servers[i]
 		server.Tools = make([]config.Sent, len(offer.Tools))
 		for j, tool := range offer.Tools {
-			if size := v.sizes[s].Get(offer.Entry, tool, s.toolBytes); s == signatureShape {
+			if size := measure(offer.Entry, tool); s == signatureShape {
 				server.Tools[j].OnDemand, signatureBytes = size, signatureBytes+size
 			} else {
 				server.Tools[j].EveryRequest = size

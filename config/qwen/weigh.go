@@ -78,11 +78,16 @@ func (v *view) underThreshold(offers []config.Offer, load *config.Load) bool {
 }
 
 func (v *view) weighTool(entry *config.Entry, tool *mcpprobe.Tool) weight {
+	w := config.Measure(v.Files, title, measure)(entry, tool)
+	w.upFront = v.Loading(entry, tool).UpFront
+	return w
+}
+
+func measure(entry *config.Entry, tool *mcpprobe.Tool) weight {
 	name := len(wireName(entry.Name, tool.Name))
 	return weight{
-		line:    lineBytes + name + mcpprobe.QuotedLen(string(mcpprobe.Quote(summary(tool.Description)))) - len(`""`),
-		full:    definitionBytes + name + mcpprobe.QuotedLen(tool.Description) + parametersBytes(string(tool.InputSchema)),
-		upFront: v.Loading(entry, tool).UpFront,
+		line: lineBytes + name + mcpprobe.QuotedLen(string(mcpprobe.Quote(summary(tool.Description)))) - len(`""`),
+		full: definitionBytes + name + mcpprobe.QuotedLen(tool.Description) + parametersBytes(string(tool.InputSchema)),
 	}
 }
 

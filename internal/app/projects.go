@@ -134,6 +134,9 @@ func (w *Workspace) weighProject(at config.Place, only string) Project {
 			project.Rules++
 		}
 	}
+	for _, server := range there.Servers {
+		w.lendCatalog(there, server)
+	}
 	for _, cli := range there.WithServers() {
 		if only != "" && only != cli.Name {
 			continue
@@ -150,6 +153,16 @@ func (w *Workspace) weighProject(at config.Place, only string) Project {
 		}
 	}
 	return project
+}
+
+// lendCatalog gives a server that has not been listed in another project the tools that the same entry lists here.
+// Catalogs are kept by folder for a server that is given one, as with the argument ".".
+func (w *Workspace) lendCatalog(there *Workspace, server *Server) {
+	for _, here := range w.Servers {
+		if server.Status == Waiting && here.Name == server.Name && here.Catalog != nil && here.Entries[0].Fingerprint() == server.Entries[0].Fingerprint() {
+			there.settle(server, w.app.known(here.key, here.target))
+		}
+	}
 }
 
 // ProjectName is a project's path as it is shown.

@@ -81,7 +81,7 @@ func (w *Workspace) stored(cli *CLI, agent string, server *Server) *stored {
 		name := server.Tools[i].Name
 		s.Tools[i] = read(name, s.rules.Tool(server.Name, name))
 	}
-	s.findRejected(cli, agent, server)
+	s.findRejected(w.files, cli, agent, server)
 	for i := range s.Tools {
 		state := &s.Tools[i]
 		if s.rejected[i] != "" {
@@ -97,14 +97,17 @@ func (w *Workspace) stored(cli *CLI, agent string, server *Server) *stored {
 }
 
 // findRejected notes the tools that the CLI refuses, and all of them if it sees one that makes it drop the server.
-func (s *stored) findRejected(cli *CLI, agent string, server *Server) {
+func (s *stored) findRejected(files *config.Files, cli *CLI, agent string, server *Server) {
 	if server.Catalog == nil || !s.On && !slices.ContainsFunc(s.Tools, func(tool State) bool { return tool.On }) {
 		return
 	}
+	rejects := config.Measure(files, "what "+cli.Name+" rejects", func(entry *config.Entry, tool *mcpprobe.Tool) string {
+		return cli.adapter.Rejects(entry.Name, tool)
+	})
 	checker, checks := cli.adapter.(config.ListChecker)
 	for i := range server.Tools {
 		tool := &server.Tools[i]
-		why := cli.adapter.Rejects(server.Name, tool)
+		why := rejects(s.Entry, tool)
 		if why == "" {
 			continue
 		}
