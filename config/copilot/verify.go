@@ -8,7 +8,8 @@ import (
 	"mcptrim/config"
 )
 
-const notCopied = `session-state history-session-state command-history-state* *.db* *.lock logs pkg ide mcp-oauth-config mcp-secrets
+// notCopied has the hooks too, since those in this folder run despite disableAllHooks.
+const notCopied = `hooks session-state history-session-state command-history-state* *.db* *.lock logs pkg ide mcp-oauth-config mcp-secrets
 	providers.json`
 
 // Hooks lists the project's hooks, also those in Claude Code's settings, which Copilot CLI runs too.
@@ -25,7 +26,7 @@ func (v *view) Hooks() []config.Ref {
 
 // Aim runs Copilot CLI offline, with a provider that takes the same API as the user's model does.
 func (v *view) Aim(trial config.Trial) (*config.Launch, error) {
-	settings, err := v.settings.With(config.Setting{Key: "disableAllHooks", Value: true})
+	settings, err := v.settings.With(config.Setting{Key: "disableAllHooks", Value: true}, config.Setting{Key: "hooks", Value: struct{}{}})
 	env := map[string]string{"COPILOT_PROVIDERS_CONFIG": ""}
 	for _, pair := range v.files.Host.Env {
 		if name, _, _ := strings.Cut(pair, "="); strings.HasPrefix(name, "COPILOT_PROVIDER_") {

@@ -43,7 +43,7 @@ func BenchmarkGate(b *testing.B) {
 		gate []string
 	}{{"filter", filtering}, {"slim", slimming}} {
 		b.Run(c.name+"/start", func(b *testing.B) {
-			var greeted, listed [2][]time.Duration
+			var greeted, listed, worked [2][]time.Duration
 			for b.Loop() {
 				for side, words := range [][]string{server, slices.Concat(c.gate, server)} {
 					began := time.Now()
@@ -53,10 +53,12 @@ func BenchmarkGate(b *testing.B) {
 					s.ask(b, listLine)
 					listed[side] = append(listed[side], time.Since(began))
 					s.stop()
+					worked[side] = append(worked[side], s.ProcessState.UserTime()+s.ProcessState.SystemTime())
 				}
 			}
 			b.ReportMetric(added(greeted, 50), "added-ms-to-greeting")
 			b.ReportMetric(added(listed, 50), "added-ms-to-list")
+			b.ReportMetric(added(worked, 50), "added-cpu-ms")
 		})
 		for _, resultBytes := range []int{1000, 100_000} {
 			b.Run(fmt.Sprintf("%s/call-%dB", c.name, resultBytes), func(b *testing.B) {
