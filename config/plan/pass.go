@@ -6,6 +6,7 @@ import (
 
 	"mcptrim/config"
 	"mcptrim/config/state"
+	"mcptrim/mcpprobe"
 	"mcptrim/scopes"
 )
 
@@ -210,6 +211,9 @@ func (l *launch) servers(v *view, agent string) []*config.Entry {
 // known returns the sorted names of a server's tools, or nil.
 func (p *planner) known(entry *config.Entry) []string {
 	catalog := p.Catalog(entry)
+	if catalog == nil && entry.Repository {
+		catalog = p.catalogNearby(entry)
+	}
 	if catalog == nil {
 		return nil
 	}
@@ -237,6 +241,24 @@ func (p *planner) findSlimmed() map[string]bool {
 		slimmed[rules[i].Server] = slimmed[rules[i].Server] || rules[i].State.HasManuals()
 	}
 	return slimmed
+}
+
+// catalogNearby stands in for the catalog of a repository's server in a folder where it has never been started.
+func (p *planner) catalogNearby(entry *config.Entry) *mcpprobe.Catalog {
+	catalog, asked := p.nearbyCatalogs[entry]
+	if asked {
+		return catalog
+	}
+	project := config.Locate(entry.Target.Dir).Project
+	for _, c := range p.passes {
+		for _, l := range c.launches {
+			if other := l.own.entry(entry); catalog == nil && other != nil && l.project() == project && other.Fingerprint() == entry.Fingerprint() {
+				catalog = p.Catalog(other)
+			}
+		}
+	}
+	p.nearbyCatalogs[entry] = catalog
+	return catalog
 }
 
 // findTwins notes the tools that the CLI knows under one name, so that switching one may hit the other.

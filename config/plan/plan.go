@@ -140,11 +140,14 @@ type planner struct {
 	work     workspace
 	passes   []*pass
 	names    map[*mcpprobe.Catalog][]string
-	slimmed  func() map[string]bool
+	// nearbyCatalogs remembers catalogNearby.
+	nearbyCatalogs map[*config.Entry]*mcpprobe.Catalog
+	slimmed        func() map[string]bool
 }
 
 func newPlanner(in Input, target *policy.Policy) (*planner, error) {
-	p := &planner{Input: in, policy: target, owned: in.Ledger.Clone(), names: map[*mcpprobe.Catalog][]string{}}
+	p := &planner{Input: in, policy: target, owned: in.Ledger.Clone(), names: map[*mcpprobe.Catalog][]string{},
+		nearbyCatalogs: map[*config.Entry]*mcpprobe.Catalog{}}
 	p.slimmed = sync.OnceValue(p.findSlimmed)
 	var err error
 	if p.sites, err = findSites(in, target); err != nil {

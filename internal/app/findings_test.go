@@ -81,3 +81,9 @@ func TestAnAgentsExceptionGivesNoSubFolderFilesOfItsOwn(t *testing.T) {
 		step{scopes.On, wish{server: "db", tool: "drop_table", scope: scopes.Agent}},
 		step{scopes.Off, wish{server: "db", tool: "drop_table", scope: scopes.Project}})
 }
+
+func TestAGapBelowAFolderNamesEveryToolOfAProjectsServer(t *testing.T) {
+	follow(t, variant{team: true, noGate: true},
+		step{scopes.Off, wish{server: "team", scope: scopes.Folder, dir: "repo/sub"}},
+		step{scopes.On, wish{server: "team", tool: "close_ticket", scope: scopes.Global}})
+}

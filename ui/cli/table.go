@@ -14,13 +14,16 @@ func (s *session) printTable(align string, rows [][]string) {
 	for _, row := range rows {
 		for i, cell := range row {
 			row[i] = text.Line(cell)
-			widths[i] = max(widths[i], ansi.StringWidth(row[i]))
+			// Text that ends its row may run on under the columns to its right.
+			if align[i] == 'r' || strings.Join(row[i+1:], "") != "" {
+				widths[i] = max(widths[i], ansi.StringWidth(row[i]))
+			}
 		}
 	}
 	for _, row := range rows {
 		var line strings.Builder
 		for i, cell := range row {
-			padding := strings.Repeat(" ", widths[i]-ansi.StringWidth(cell))
+			padding := strings.Repeat(" ", max(widths[i]-ansi.StringWidth(cell), 0))
 			if align[i] == 'r' {
 				line.WriteString(padding + cell + "  ")
 			} else {
