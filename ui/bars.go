@@ -132,7 +132,7 @@ func change(before, now int) line {
 	}
 	switch {
 	case now < before:
-		return join(dim.of(was+" → "), good.of(is))
+		return join(dim.of(was+" → "), saved.of(is))
 	case now > before:
 		return join(dim.of(was+" → "), warning.of(is))
 	}

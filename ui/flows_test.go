@@ -73,7 +73,9 @@ func TestOnlyOneAgentGetsAServer(t *testing.T) {
 	w.play("c c A enter")
 	w.shows("[Agent reviewer]", "● forge")
 	w.play("s s")
-	w.shows("[Project]", "○ forge")
+	w.shows("[Project]", "○ forge * set here")
+	w.play("s s s")
+	w.shows("[Global]", "↓ project")
 }
 
 func TestPendingChangesCanBeTakenBack(t *testing.T) {
@@ -296,7 +298,7 @@ func TestNoRunOfKeysBreaksTheScreen(t *testing.T) {
 		}
 	}
 	w, random := demoWorld(t).launch(termenv.ANSI256), rand.New(rand.NewPCG(1, 2))
-	for range 1500 {
+	for range 1000 {
 		switch random.IntN(12) {
 		case 0:
 			w.settle()

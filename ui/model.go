@@ -74,10 +74,11 @@ func newModel(ctx context.Context, a *app.App, profile termenv.Profile) *Model {
 }
 
 // Run shows the app until the user leaves it or ctx ends. However it ends, a panic included, the terminal is restored and
-// no server is left running.
-func Run(ctx context.Context, a *app.App) error {
+// no server is left running. A greeting stays on the screen until the first key.
+func Run(ctx context.Context, a *app.App, greeting string) error {
 	m := newModel(ctx, a, termenv.NewOutput(os.Stdout).EnvColorProfile())
 	defer m.stop()
+	m.tell(accent, greeting)
 	program := tea.NewProgram(m, tea.WithContext(ctx), tea.WithoutSignalHandler(), tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithReportFocus())
 	m.send, m.terminal = program.Send, os.Stdout
 	if _, err := program.Run(); ctx.Err() == nil || errors.Is(err, tea.ErrProgramPanic) {

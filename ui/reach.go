@@ -93,9 +93,13 @@ func (s agentScreen) keys() []binding {
 			return m.setReach(scopes.Agent, agent)
 		}
 		selection, name := m.selection(m.row()), m.row().name()
+		where := app.Where{Scope: scopes.Project, Agent: agent, CLI: m.where().CLI}
+		if m.scope == scopes.Global {
+			where.Scope = scopes.Agent
+		}
 		m.setReach(scopes.Agent, agent)
 		m.tell(plain, fmt.Sprintf("Only %s gets %s. The review names any CLI that cannot do that.", agent, name))
-		return m.stage(m.w.OnlyAgent(m.pending, selection, m.where()))
+		return m.stage(m.w.OnlyAgent(m.pending, selection, where))
 	}}}
 }
 

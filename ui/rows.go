@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -98,19 +99,28 @@ func (m *Model) drawRow(r *row, c columns) line {
 	if !t.On {
 		ink = dim
 	}
-	name := join(join(m.rowLabel(r, t, ink), m.badges(r)).left(c.name), blank(pendingCells))
+	label, tail := join(m.rowLabel(r, t, ink), m.badges(r)), blank(pendingCells)
 	if t.Pending {
-		name[len(name)-1] = span{" *", warning}
+		tail = warning.of(" *")
 	}
+	tail = join(tail, m.origin(r, t).cut(c.origin))
+	// A long name takes the room that the columns after it leave.
+	lead := func(cells int) line {
+		return join(label.left(clamp(label.width(), c.name, cells-tail.width())), tail).left(cells)
+	}
+	cells := c.name + pendingCells + c.origin
 	if note := m.statusNote(r, t); note != nil {
 		// A server without a catalog has no figures, so its note takes their place.
-		return join(name, m.origin(r, t).left(c.origin), join(blank(1), note).right(toolsCells+c.bytes+tokensCells+c.bar+sentCells+c.calls))
+		return join(lead(cells), join(blank(1), note).right(toolsCells+c.bytes+tokensCells+c.bar+sentCells+c.calls))
 	}
-	tools, size, tokens, sent := "", "?", "?", "?"
+	start, size, tokens, sent := lead(cells+toolsCells), "?", "?", "?"
 	if r.Tool == "" {
-		if tools = strconv.Itoa(t.Tools); t.ToolsOn < t.Tools {
+		tools := strconv.Itoa(t.Tools)
+		if t.ToolsOn < t.Tools {
 			tools = strconv.Itoa(t.ToolsOn) + "/" + tools
 		}
+		count := ink.of(" " + tools)
+		start = join(lead(cells+toolsCells-count.width()), count)
 	}
 	if server.Catalog != nil {
 		size, tokens, sent = text.Bytes(t.Bytes), text.Count(t.Tokens), text.Count(t.EveryRequest.Tokens)
@@ -119,7 +129,7 @@ func (m *Model) drawRow(r *row, c columns) line {
 	if calls == 0 {
 		callsInk = dim
 	}
-	return join(name, m.origin(r, t).left(c.origin), ink.of(tools).right(toolsCells), dim.of(size).right(c.bytes), ink.of(tokens).right(tokensCells),
+	return join(start, dim.of(size).right(c.bytes), ink.of(tokens).right(tokensCells),
 		join(blank(1), m.bar(r, t, c.bar-1)).left(c.bar), ink.of(sent).right(sentCells), callsInk.of(text.Count(calls)).right(c.calls))
 }
 
@@ -193,6 +203,7 @@ func (m *Model) statusNote(r *row, t app.Tally) line {
 		return dim.f("not in %s", m.cli.Title)
 	case server.Catalog != nil:
 		return nil
+	case slices.Contains(m.probing(), server.Name):
 	case server.Undefined():
 		return dim.of("weight unknown: in no file")
 	case server.Status == app.Untrusted:

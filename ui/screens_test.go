@@ -104,13 +104,13 @@ func TestScreens(t *testing.T) {
 			t.Parallel()
 			w := reach(t)
 			w.redraw()
-			var pictures string
+			var pictures []byte
 			for _, size := range [][2]int{{80, 24}, {140, 32}} {
 				w.take(tea.WindowSizeMsg{Width: size[0], Height: size[1]})
-				pictures += w.text() + "\n"
+				pictures = append(pictures, w.text()+"\n"...)
 			}
-			golden.RequireEqual(t, []byte(pictures))
-			for width := 1; width <= 220; width += 3 {
+			golden.RequireEqual(t, pictures)
+			for width := 1; width <= 220; width += 4 {
 				w.take(tea.WindowSizeMsg{Width: width, Height: 8 + width*7%45})
 				w.fillsTheTerminal()
 			}

@@ -20,6 +20,7 @@ const (
 	warning
 	bad
 	lit
+	saved
 	removed
 	found
 	familyBar
@@ -51,7 +52,8 @@ func newStyles(profile termenv.Profile) *styles {
 		plain: base, strong: base.Bold(true), dim: base.Foreground(colour("244", "8")),
 		accent: base.Foreground(blue), heading: base.Foreground(blue).Bold(true),
 		good: base.Foreground(colour("29", "2")), warning: base.Foreground(amber), bad: base.Foreground(colour("197", "1")).Bold(true),
-		lit: base.Foreground(colour("35", "2")), removed: base.Foreground(colour("167", "1")), familyBar: base.Foreground(colour("37", "6")), toolBar: base.Foreground(colour("104", "5")),
+		saved: base.Foreground(colour("29", "2")).Bold(true),
+		lit:   base.Foreground(colour("35", "2")), removed: base.Foreground(colour("167", "1")), familyBar: base.Foreground(colour("37", "6")), toolBar: base.Foreground(colour("104", "5")),
 		found: base.Foreground(amber).Bold(true).Underline(true), badge: cursor.Bold(true),
 	}}
 	for i, style := range s.normal {

@@ -47,7 +47,10 @@ type world struct {
 func emptyWorld(t testing.TB) *world {
 	home := filepath.Join(host.RealPath(t.TempDir()), "home")
 	programs := filepath.SplitList(os.Getenv("PATH"))[0]
-	return &world{TB: t, host: host.At(home, filepath.Join(home, "code", "shop"), "PATH="+programs, "SystemRoot="+os.Getenv("SystemRoot"))}
+	h, now := host.At(home, filepath.Join(home, "code", "shop"), "PATH="+programs, "SystemRoot="+os.Getenv("SystemRoot")), time.Now()
+	// Ages on the screen must not depend on how long a test takes.
+	h.Now = func() time.Time { return now }
+	return &world{TB: t, host: h}
 }
 
 // demoWorld has the demo's servers, agents and transcripts.

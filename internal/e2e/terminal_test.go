@@ -28,7 +28,7 @@ func init() {
 		machine, _ := host.Current()
 		a := app.New(machine)
 		a.BeforeStep = func() error { panic("a planted fault") }
-		fmt.Println(ui.Run(context.Background(), a))
+		fmt.Println(ui.Run(context.Background(), a, ""))
 	}
 }
 

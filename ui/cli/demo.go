@@ -28,7 +28,7 @@ is removed afterwards. It needs no coding agent, Node or network, and touches no
 			}
 			defer remove()
 			s.app = sample
-			return s.open(cmd)
+			return s.open(cmd, "Sample servers in a throwaway home: nothing of yours is touched. Press → to unfold, space to switch, and enter to review.")
 		},
 	}
 	cmd.Flags().StringVar(&serve, "serve", "", "be this sample server")
@@ -38,9 +38,9 @@ is removed afterwards. It needs no coding agent, Node or network, and touches no
 }
 
 // open starts the app, or lists the servers where there is no terminal that could show it.
-func (s *session) open(cmd *cobra.Command) error {
+func (s *session) open(cmd *cobra.Command, greeting string) error {
 	if s.json || !interactive() || s.app.Host.Getenv("TERM") == "dumb" {
 		return s.list(cmd, listOptions{})
 	}
-	return ui.Run(cmd.Context(), s.app)
+	return ui.Run(cmd.Context(), s.app, greeting)
 }

@@ -77,7 +77,7 @@ func (s *session) rootCommand() *cobra.Command {
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
-		RunE:          func(cmd *cobra.Command, _ []string) error { return s.open(cmd) },
+		RunE:          func(cmd *cobra.Command, _ []string) error { return s.open(cmd, "") },
 	}
 	s.jsonFlag(root)
 	for _, group := range []struct {
