@@ -120,6 +120,8 @@ type Verdict struct {
 	Off bool
 	// Asks is set when the tool is sent and each call needs the user's consent, in a CLI whose lists decide that too.
 	Asks bool
+	// Ungated is set when the tool comes from the agent's own copy of the entry, which no gate stands before.
+	Ungated bool
 	Why  string // a few words: "listed in permissions.deny"
 	At   Ref    // empty when nothing speaks
 	// Scope is how far the deciding setting reaches.

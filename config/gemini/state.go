@@ -19,8 +19,11 @@ func (v *view) State(agent string, entry *config.Entry, tool string) config.Verd
 	if !verdict.Off {
 		verdict = v.agentState(a, entry, tool)
 	}
-	if twin := a.twins[entry.Name]; twin != nil && verdict.Off {
-		return v.inherited(agent, twin, tool)
+	if twin := a.twins[entry.Name]; twin != nil {
+		if own := v.inherited(agent, twin, tool); !own.Off || verdict.Off {
+			own.Ungated = true
+			return own
+		}
 	}
 	return verdict
 }

@@ -213,10 +213,10 @@ func (l *launch) hasAgentRule(agent, server string) bool {
 	return false
 }
 
-// gateMends reports whether marking a tool's definition would change how it is loaded. The gate mends all else.
+// gateMends reports whether marking a tool's definition would change how it is loaded. The gate mends all else that passes it.
 func (m *leftMiss) gateMends() bool {
 	if m.want.Aspect() != scopes.Loading || m.launch.copyOwnsLoading(m.entry) && m.launch.now().Setup().Search == nil {
-		return true
+		return !m.verdict.Ungated
 	}
 	for _, tool := range m.launch.pass.Catalog(m.entry).Tools {
 		if tool.Name == m.tool {

@@ -31,6 +31,13 @@ func (v *view) Edits(want *config.Want) config.Edits {
 		case change.Stop && (v.canLend(file, change) || v.isLent(change)):
 			// mcp.excluded would stop an agent's own copy too. The tools are asked for next.
 			edits.Refuse(change.Entry, "it must stay defined for "+strings.Join(change.ExceptFor, " and "))
+		case change.Stop && change.Gateable && len(v.borrowers(change)) > 0:
+			// A project's lists hold for agents too, so the gate stops the server, and each agent gets its own entry.
+			for _, a := range v.borrowers(change) {
+				v.giveCopy(&edits, a, change.Entry, layered.Members(change.Entry))
+			}
+		case change.Gateable && v.isLent(change) && !layered.Holds(file, change.Entry):
+			edits.Refuse(change.Entry, "a project's lists would keep it from "+strings.Join(change.ExceptFor, " and ")+" too")
 		case change.Stop:
 			edits.Add(layered.Exclude(file, change.Entry.Name)...)
 		case len(change.Off) > 0 || change.Only:

@@ -90,7 +90,7 @@ func (r *Reader) GateFault(entry *config.Entry) error {
 // Verdict says whether a tool reaches an agent. The tool "" asks about the server as a whole.
 func (r *Reader) Verdict(agent string, entry *config.Entry, tool string) config.Verdict {
 	verdict := r.State(agent, entry, tool)
-	if verdict.Off || entry.Gate == nil {
+	if verdict.Off || verdict.Ungated || entry.Gate == nil {
 		return verdict
 	}
 	if held := r.held(agent, entry, tool); held.Off {

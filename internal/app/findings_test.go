@@ -87,3 +87,18 @@ func TestAGapBelowAFolderNamesEveryToolOfAProjectsServer(t *testing.T) {
 		step{scopes.Off, wish{server: "team", scope: scopes.Folder, dir: "repo/sub"}},
 		step{scopes.On, wish{server: "team", tool: "close_ticket", scope: scopes.Global}})
 }
+
+func TestAnAgentKeepsAServerThatTheGateStopsInAProject(t *testing.T) {
+	t.Parallel()
+	s := newSession(t, variant{})
+	s.run(scopes.Off, wish{server: "db", scope: scopes.Project, dir: "repo"})
+	s.run(scopes.On, wish{server: "db", scope: scopes.Agent, dir: "repo"})
+	s.check()
+	for _, dir := range s.dirs() {
+		for cli, off := range s.offIn(dir, "reviewer") {
+			if len(off) > 0 {
+				t.Errorf("in %s the agent of %s lacks %v", dir, cli, off)
+			}
+		}
+	}
+}
