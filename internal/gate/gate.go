@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"sync/atomic"
 	"time"
 
@@ -21,6 +22,8 @@ const (
 	drainLimit = 200 * time.Millisecond
 	// parentPoll is how often a gate whose input has ended looks whether its client is still there.
 	parentPoll = time.Second
+	// settleTime after a listing, the gate gives back the memory that it took. Calls need far less.
+	settleTime = 100 * time.Millisecond
 )
 
 // Client is the CLI's end of the connection.
@@ -63,7 +66,12 @@ func Run(ctx context.Context, client Client, rules Rules, server proc.Spec) Exit
 	}
 
 	releaseProgramPages()
-	r, output := newRelay(rules, client), &serverOutput{pipe: read}
+	shrink := time.AfterFunc(settleTime, func() {
+		debug.FreeOSMemory()
+		releaseProgramPages()
+	})
+	defer shrink.Stop()
+	r, output := newRelay(rules, client, func() { shrink.Reset(settleTime) }), &serverOutput{pipe: read}
 	inputEnded, outputEnded := make(chan struct{}), make(chan error, 1)
 	parent := os.Getppid()
 	go func() {

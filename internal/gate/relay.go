@@ -13,6 +13,8 @@ import (
 type relay struct {
 	rules    Rules
 	toClient *lineWriter
+	// listed is called after each page of tools.
+	listed func()
 
 	mu      sync.Mutex
 	awaited []awaited
@@ -26,8 +28,8 @@ type awaited struct {
 	firstPage bool
 }
 
-func newRelay(rules Rules, client Client) *relay {
-	r := &relay{rules: rules, toClient: &lineWriter{to: client.Out}}
+func newRelay(rules Rules, client Client, listed func()) *relay {
+	r := &relay{rules: rules, listed: listed, toClient: &lineWriter{to: client.Out}}
 	if slims(rules.level()) {
 		r.slimmer = &slimmer{rules: rules}
 	}
@@ -137,6 +139,7 @@ func (r *relay) review(m message) value {
 
 // page returns one page of tools as the client gets it. A page that is left empty keeps its cursor, as the protocol allows.
 func (r *relay) page(tools value, first, last bool) value {
+	defer r.listed()
 	listed := tools.items()
 	served := make([]value, len(listed))
 	for i, definition := range listed {

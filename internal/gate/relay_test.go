@@ -40,7 +40,7 @@ type wire struct {
 
 func newWire(t *testing.T, rules ...scopes.Rule) *wire {
 	out := &output{}
-	return &wire{t, newRelay(rulesOf(rules...), Client{Out: out}), out}
+	return &wire{t, newRelay(rulesOf(rules...), Client{Out: out}, func() {}), out}
 }
 
 // client sends text, and returns what the server got and what the gate answered itself.
