@@ -151,7 +151,7 @@ func (m *Model) footer() line {
 
 // footerButtons offers the actions that are available, as far as they fit, and always help and the way out.
 func (m *Model) footerButtons() []button {
-	var first, last []button
+	var first, others, last []button
 	taken := map[string]bool{}
 	for _, b := range m.bindings() {
 		click := func(m *Model) tea.Cmd { return m.act(b) }
@@ -163,14 +163,16 @@ func (m *Model) footerButtons() []button {
 			last = append(last, button{hint(key, "quit"), click})
 		case key == "esc" && m.top() != nil:
 			last = append(last, button{hint(key, b.label), click})
-		case b.label != "":
+		case b.urgent:
 			first = append(first, button{hint(key, b.label), click})
+		case b.label != "":
+			others = append(others, button{hint(key, b.label), click})
 		}
 		for _, key := range b.names() {
 			taken[key] = true
 		}
 	}
-	room := m.width - flatten(last).width()
+	first, room := append(first, others...), m.width-flatten(last).width()
 	for len(first) > 0 && flatten(first).width() > room {
 		first = first[:len(first)-1]
 	}

@@ -153,7 +153,8 @@ func (m *Model) drawSummary(p *page, r *row, brief int) {
 		var sent []string
 		for _, cli := range m.weighed() {
 			if t := m.w.Tally(m.sheet(cli, true), r.Part); !t.Absent {
-				sent = append(sent, text.Count(t.EveryRequest.Tokens)+" by "+cli.Title)
+				at := map[bool]int{true: 0, false: len(sent)}[cli == m.cli]
+				sent = slices.Insert(sent, at, text.Count(t.EveryRequest.Tokens)+" by "+cli.Title)
 			}
 		}
 		p.add(dim.of("sent").left(labelCells), plain.of(strings.Join(sent, ", ")))

@@ -15,7 +15,9 @@ type binding struct {
 	keys string // Bubble Tea's names, separated by spaces
 	// label is for the footer, which leaves out a binding that has none or is unavailable.
 	label string
-	help  string
+	// urgent gives it a place in a narrow footer before the others.
+	urgent bool
+	help   string
 	// why says why the action is unavailable, or "". It may be nil.
 	why func(*Model) string
 	do  func(*Model) tea.Cmd
@@ -55,16 +57,16 @@ func opens(s screen) func(*Model) tea.Cmd { return func(m *Model) tea.Cmd { retu
 // treeKeys are those of the main screen. The footer takes labels in this order, as far as they fit.
 func treeKeys() []group {
 	return []group{{"Switch", []binding{
-		{keys: "t", label: "approve", help: "Approve a server that the repository defines, after seeing what it starts", why: needsStatus(app.Untrusted, "Only a server that the repository defines needs approval, and only once."), do: (*Model).openTrust},
-		{keys: "L", label: "sign in", help: "Sign in to a remote server, so that its tools can be listed", why: needsStatus(app.NeedsLogin, "This server has not asked for a sign-in."), do: (*Model).openLogin},
-		{keys: "space", label: "switch", help: "Switch the server, family or tool off or on", why: needsSwitch, do: (*Model).switchRow},
-		{keys: "m", label: "switch all", help: "Switch everything that the search and the filter show", why: needsMatches, do: (*Model).switchMatches},
+		{keys: "t", label: "approve", urgent: true, help: "Approve a server that the repository defines, after seeing what it starts", why: needsStatus(app.Untrusted, "Only a server that the repository defines needs approval, and only once."), do: (*Model).openTrust},
+		{keys: "L", label: "sign in", urgent: true, help: "Sign in to a remote server, so that its tools can be listed", why: needsStatus(app.NeedsLogin, "This server has not asked for a sign-in."), do: (*Model).openLogin},
+		{keys: "space", label: "switch", urgent: true, help: "Switch the server, family or tool off or on", why: needsSwitch, do: (*Model).switchRow},
+		{keys: "m", label: "switch all", urgent: true, help: "Switch everything that the search and the filter show", why: needsMatches, do: (*Model).switchMatches},
 		{keys: "o", help: "Only this: switch off the rest of its server, or on a server, the other servers", why: needsSwitch, do: (*Model).onlyThis},
 		{keys: "A", help: "Only one agent gets this: pick which", why: all(needsSwitch, needsAgents), do: opens(agentScreen{only: true})},
 		{keys: "x", help: "Remove the rules that it has at this scope, so that it inherits again", why: needsRow, do: (*Model).clearRow},
 		{keys: "n", label: "off by name", help: "Switch off a tool by name, in a server whose tools are unknown", why: all(needsSwitch, needsUnlisted), do: (*Model).offByName},
 	}}, {"Apply", []binding{
-		{keys: "enter", label: "review", help: "Review the edits to each file, and then apply them", why: needsChanges, do: (*Model).reviewPending},
+		{keys: "enter", label: "review", urgent: true, help: "Review the edits to each file, and then apply them", why: needsChanges, do: (*Model).reviewPending},
 		{keys: "u", label: "undo", help: "Take back the last switch, or with none pending, the last apply", why: needsWorkspace, do: (*Model).undo},
 		{keys: "v", help: "Verify: run the real CLIs against a stand-in model, and compare", why: needsInstalled, do: (*Model).openVerify},
 		{keys: "D", help: "Discard all pending changes", why: needsPending, do: (*Model).discard},
@@ -74,11 +76,11 @@ func treeKeys() []group {
 		{keys: "P", help: "Your projects, with what each pays on every request", why: needsWorkspace, do: (*Model).openProjects},
 		{keys: "R", help: "Presets: apply one at this scope, or save the rules that hold here", why: needsWorkspace, do: (*Model).openPresets},
 	}}, {"Find", []binding{
-		{keys: "esc", label: "show all", help: "Clear the search and the filter", why: needsFilter, do: func(m *Model) tea.Cmd { return m.setFilter(app.Filter{}) }},
-		{keys: "right l", label: "open", help: "Unfold, or on a tool, show its details", why: needsRow, do: (*Model).stepIn},
+		{keys: "esc", label: "show all", urgent: true, help: "Clear the search and the filter", why: needsFilter, do: func(m *Model) tea.Cmd { return m.setFilter(app.Filter{}) }},
+		{keys: "right l", label: "open", urgent: true, help: "Unfold, or on a tool, show its details", why: needsRow, do: (*Model).stepIn},
 		{keys: "left h", help: "Fold, or go to the row above in the tree", why: needsRow, do: (*Model).stepOut},
 		{keys: "e", help: "Unfold everything one level further, or fold it all again", why: needsRow, do: (*Model).unfoldAll},
-		{keys: "/", label: "search", help: "Search names and descriptions", why: needsServers, do: (*Model).search},
+		{keys: "/", label: "search", urgent: true, help: "Search names and descriptions", why: needsServers, do: (*Model).search},
 		{keys: "f", help: "Filter by the servers' hints: destructive, not read-only, read-only", why: needsServers, do: (*Model).nextHint},
 		{keys: "O", help: "Order by tokens, by what is sent, by name or by calls", why: needsServers, do: (*Model).nextOrder},
 	}}, {"Choose where rules hold", []binding{

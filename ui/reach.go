@@ -170,9 +170,14 @@ func (s *scopeScreen) keys() []binding {
 func (s *scopeScreen) draw(m *Model, p *page) {
 	p.say(strong, s.name)
 	p.gap()
-	rows := [][]line{headings("scope", "rule set there")}
+	rows := [][]line{headings("scope", "rule")}
 	for _, cli := range s.clis {
-		rows[0] = append(rows[0], dim.of(cli.Title))
+		const roomyCells = 24
+		if len(s.clis)*roomyCells > p.width {
+			rows[0] = append(rows[0], dim.of(cli.Name))
+		} else {
+			rows[0] = append(rows[0], dim.of(cli.Title))
+		}
 	}
 	for _, reach := range s.reaches {
 		var set []string

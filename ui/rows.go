@@ -88,7 +88,7 @@ func stateWords(t app.Tally) string {
 	case !t.On:
 		return "off"
 	case t.Partly():
-		return strconv.Itoa(t.ToolsOn) + " of " + strconv.Itoa(t.Tools) + " on"
+		return strconv.Itoa(t.ToolsOn) + "/" + strconv.Itoa(t.Tools) + " on"
 	}
 	return "on"
 }
