@@ -17,6 +17,8 @@ import (
 )
 
 const (
+	// gcPercent keeps a gate small: there is one for each gated server of each open conversation.
+	gcPercent = 25
 	// drainLimit is how long the output of a server that has exited may stay silent. Only a process that left the
 	// server's group can still hold it open.
 	drainLimit = 200 * time.Millisecond
@@ -65,6 +67,8 @@ func Run(ctx context.Context, client Client, rules Rules, server proc.Spec) Exit
 		return Fail(ctx, client, rules.Server, err)
 	}
 
+	// Neither holds up the server, which is starting meanwhile.
+	debug.SetGCPercent(gcPercent)
 	releaseProgramPages()
 	shrink := time.AfterFunc(settleTime, func() {
 		debug.FreeOSMemory()

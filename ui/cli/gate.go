@@ -3,16 +3,12 @@ package cli
 import (
 	"errors"
 	"os"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
 	"mcptrim/config"
 	"mcptrim/internal/gate"
 )
-
-// gateGCPercent keeps a gate small: there is one for each gated server of each open conversation.
-const gateGCPercent = 25
 
 func (s *session) gateCommand() *cobra.Command {
 	var words config.GateWords
@@ -33,7 +29,6 @@ own lists cannot hold a rule, and takes it out when no rule needs it.`,
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, command []string) error {
-			debug.SetGCPercent(gateGCPercent)
 			exit := s.app.Gate(cmd.Context(), words, command, gate.Client{In: os.Stdin, Out: os.Stdout, Errors: os.Stderr})
 			exit.Raise()
 			return exitCode(exit.Code)
