@@ -96,7 +96,7 @@ func (s *reviewScreen) draw(m *Model, p *page) {
 	const mostRules = 6
 	if s.plan.Empty() {
 		p.say(strong, "Nothing to change: the files already say all that they can.")
-	} else if s.request == nil || len(s.plan.Rules) == 0 {
+	} else if s.request == nil || s.request.Title != "" || len(s.plan.Rules) == 0 {
 		p.say(strong, sentence(s.plan.Title))
 	}
 	for i, rule := range s.plan.Rules {
@@ -130,8 +130,20 @@ func (s *reviewScreen) draw(m *Model, p *page) {
 }
 
 func (m *Model) drawSavings(p *page, plan *app.Plan) {
-	rows := [][]line{{heading.of("Tokens sent"), dim.of("every request"), nil, dim.of("on demand"), nil}}
-	for _, saving := range plan.Savings {
+	for _, table := range plan.SavingTables() {
+		drawSavingTable(p, table)
+	}
+	if m.past == nil {
+		return
+	}
+	if usd := m.past.SavedBy(plan); usd >= 0.01 {
+		p.say(dim, fmt.Sprintf("The last %d days in this project would have cost %s less, with the cache counted.", app.DefaultDays, cost.Dollars(usd)))
+	}
+}
+
+func drawSavingTable(p *page, table app.SavingTable) {
+	rows := [][]line{{heading.of(strings.TrimSpace("Tokens sent " + table.Where)), dim.of("every request"), nil, dim.of("on demand"), nil}}
+	for _, saving := range table.Savings {
 		before, now := saving.Before.EveryRequest.Tokens, saving.After.EveryRequest.Tokens
 		row := []line{plain.of(strings.TrimSpace(saving.Title + " " + saving.Agent)), change(before, now), nil, nil, nil}
 		if now < before {
@@ -145,20 +157,10 @@ func (m *Model) drawSavings(p *page, plan *app.Plan) {
 		if saving.Unweighed {
 			row[4] = warning.of("± unknown")
 		}
-		if saving.Changes() {
-			rows = append(rows, row)
-		}
+		rows = append(rows, row)
 	}
-	if len(rows) > 1 {
-		p.gap()
-		p.table("lrrrl", rows)
-	}
-	if m.past == nil {
-		return
-	}
-	if usd := m.past.SavedBy(plan); usd >= 0.01 {
-		p.say(dim, fmt.Sprintf("The last %d days in this project would have cost %s less, with the cache counted.", app.DefaultDays, cost.Dollars(usd)))
-	}
+	p.gap()
+	p.table("lrrrl", rows)
 }
 
 // drawCaveats lists where a plan does not keep the promise.

@@ -12,7 +12,7 @@ func TestOnlyHereTakesThreeKeysAndUndoes(t *testing.T) {
 	w.app.GateProgram = "mcptrim"
 	before := w.files()
 	w.play("H enter enter")
-	w.shows("Done: notes only in this project")
+	w.shows("Done: keep notes to this project")
 	w.play("u enter")
 	if !maps.Equal(before, w.files()) {
 		t.Errorf("after the undo the files are %v", w.files())

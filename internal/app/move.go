@@ -11,7 +11,6 @@ import (
 	"mcptrim/config/plan"
 	"mcptrim/internal/approval"
 	"mcptrim/internal/journal"
-	"mcptrim/internal/text"
 	"mcptrim/scopes"
 )
 
@@ -157,13 +156,18 @@ func (m *moving) finish(unmarked *plan.Result, moved *move.Move) error {
 		m.record.Exclude = journal.Text{Path: e.Path, Before: e.Before, After: ledger.Digest(e.After)}
 	}
 	m.explain(moved, marked.Ledger)
+	return w.addMoveSavings(p, m.record)
+}
+
+// addMoveSavings is addSavings for a move, or the way back, after which each of its CLIs needs a restart.
+func (w *Workspace) addMoveSavings(p *Plan, record *journal.Move) error {
 	if err := w.addSavings(p, ""); err != nil {
 		return err
 	}
 	for i := range p.Savings {
-		p.Savings[i].Restart = p.Savings[i].Restart || m.moves(p.Savings[i].CLI)
+		p.Savings[i].Restart = p.Savings[i].Restart || slices.Contains(record.CLIs, p.Savings[i].CLI)
 	}
-	return w.noteElsewhere(p)
+	return w.weighElsewhere(p)
 }
 
 // mark plans the rules. Until git tracks a shared file, personal rules may go into it, unless they would break a
@@ -188,10 +192,6 @@ func (m *moving) mark(files *config.Files, owned *ledger.Ledger) (*plan.Result, 
 	return marked, nil
 }
 
-func (m *moving) moves(cli string) bool {
-	return slices.ContainsFunc(m.routes, func(r route) bool { return r.cli.Name == cli })
-}
-
 // explain says what the user has yet to do.
 func (m *moving) explain(moved *move.Move, owned *ledger.Ledger) {
 	h := m.w.app.Host
@@ -206,6 +206,9 @@ func (m *moving) explain(moved *move.Move, owned *ledger.Ledger) {
 		file := h.Tilde(r.To.At.File.Path)
 		if r.To.Caveat != "" {
 			notes = append(notes, fmt.Sprintf("%s %s.", r.cli.Title, r.To.Caveat))
+		}
+		if m.w.files.Committed(m.w.Place, r.From.File.Path) {
+			notes = append(notes, fmt.Sprintf("Git tracks %s, so teammates lose %s once you commit this.", h.Tilde(r.From.File.Path), m.Server))
 		}
 		record := owned.Files[r.To.At.File.Real]
 		switch {
@@ -229,28 +232,4 @@ func (m *moving) explain(moved *move.Move, owned *ledger.Ledger) {
 			m.plan.Notes = append(m.plan.Notes, note)
 		}
 	}
-}
-
-// noteElsewhere says what a plan changes in the requests of every other project.
-func (w *Workspace) noteElsewhere(p *Plan) error {
-	var sides [2]*Workspace
-	for i, files := range []*config.Files{w.files, p.after} {
-		var err error
-		if sides[i], err = w.reload(files, plan.Elsewhere(w.app.Host)); err != nil {
-			return err
-		}
-	}
-	var changes []string
-	for _, cli := range w.InUse() {
-		weigh := func(side *Workspace) int { return side.Sheet(side.findCLI(cli.Name), "", nil).EveryRequest.Tokens }
-		if saved := weigh(sides[0]) - weigh(sides[1]); saved > 0 {
-			changes = append(changes, fmt.Sprintf("%s fewer in %s", text.Count(saved), cli.Title))
-		} else if saved < 0 {
-			changes = append(changes, fmt.Sprintf("%s more in %s", text.Count(-saved), cli.Title))
-		}
-	}
-	if len(changes) > 0 {
-		p.Notes = slices.Insert(p.Notes, 0, "Tokens on every request in other projects: "+strings.Join(changes, ", ")+".")
-	}
-	return nil
 }

@@ -28,7 +28,8 @@ var savedAs = []func(string) string{
 	func(text string) string { return text },
 	func(text string) string { return strings.ReplaceAll(text, "\n", "\r\n") },
 	func(text string) string { return strings.ReplaceAll(text, "  ", "\t") },
-	func(text string) string { return strings.TrimSpace(text) },
+	strings.TrimSpace,
+	func(text string) string { return "\ufeff" + text },
 	func(text string) string { return strings.ReplaceAll(text, `": `, `" :  `) + "\n\n" },
 }
 

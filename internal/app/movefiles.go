@@ -145,5 +145,5 @@ func (w *Workspace) moveBack(p *Plan, entry *journal.Entry, files *config.Files)
 	}
 	joined.Ledger.Places = entry.Places
 	p.take(joined)
-	return w.addSavings(p, "")
+	return w.addMoveSavings(p, record)
 }

@@ -138,7 +138,7 @@ func (m *moving) addRoute(files *config.Files, r route) error {
 		empty, _ := edit.Parse(edit.FormatOf(file.Path), nil)
 		files.Put(file.Path, empty)
 	}
-	m.routes = append(m.routes, r)
+	m.routes, m.record.CLIs = append(m.routes, r), append(m.record.CLIs, r.cli.Name)
 	return nil
 }
 

@@ -37,7 +37,7 @@ func (w *Workspace) PlanOnlyHere(server, cli string, noGate bool) (*Plan, error)
 		return nil, fmt.Errorf("only this project defines %s, so no other has it", server)
 	}
 	on := RuleEdit{Rule: w.Rule(scopes.On, server, Where{Scope: scopes.Project, CLI: cli})}
-	p, err := w.Plan(Request{Edits: append(off, on), Sharing: Personal, NoGate: noGate, Title: server + " only in this project"})
+	p, err := w.Plan(Request{Edits: append(off, on), Sharing: Personal, NoGate: noGate, Title: "keep " + server + " to this project"})
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +53,8 @@ func (w *Workspace) PlanOnlyHere(server, cli string, noGate bool) (*Plan, error)
 		needs.Move.Why = needs.Error() + "."
 		return nil, needs
 	}
-	return p, w.noteElsewhere(p)
+	p.again = func(w *Workspace) (*Plan, error) { return w.PlanOnlyHere(server, cli, noGate) }
+	return p, w.weighElsewhere(p)
 }
 
 // ReachesOtherProjects reports whether some CLI has the server from outside the project.

@@ -47,6 +47,8 @@ type Plan struct {
 	Problems []config.Problem
 	// Savings has one for each CLI with servers here, if the plan changes rules or the CLIs' files.
 	Savings []Saving
+	// Elsewhere has those of every other project, for a plan that scopes a server.
+	Elsewhere []Saving
 
 	app    *App
 	edits  []plan.Edit

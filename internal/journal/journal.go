@@ -42,6 +42,7 @@ type Entry struct {
 
 // Move is a server's change of place, which comes after the steps in Unmarked and before the entry's own.
 type Move struct {
+	CLIs     []string    `json:"clis"`
 	Unmarked []plan.Step `json:"unmarked,omitempty"`
 	move.Record
 	// Hidden are the files that the move kept out of git, and Revealed those that it no longer does.

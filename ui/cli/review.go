@@ -104,9 +104,9 @@ func (s *session) printPlan(p *app.Plan) {
 		s.printStyled(yellow, "Gap: "+text.Line(s.app.DescribeGap(gap)))
 	}
 	var rows [][]string
-	for _, saving := range p.Savings {
-		if saving.Changes() {
-			rows = append(rows, []string{saving.Title, saving.String()})
+	for _, table := range p.SavingTables() {
+		for _, saving := range table.Savings {
+			rows = append(rows, []string{strings.TrimSpace(saving.Title + " " + table.Where), saving.String()})
 		}
 	}
 	if len(rows) > 0 && len(p.Notes)+len(p.Gaps) > 0 {
@@ -151,18 +151,20 @@ func (s *session) printOutcome(cmd *cobra.Command, p *app.Plan, applied bool) {
 
 // planReport is a plan as --json prints it.
 type planReport struct {
-	Title    string       `json:"title"`
-	Applied  bool         `json:"applied"`
-	Rules    []string     `json:"rules"`
-	Files    []string     `json:"files"`
-	Gaps     []plan.Gap   `json:"gaps"`
-	Notes    []string     `json:"notes"`
-	Problems []string     `json:"problems,omitempty"`
-	Savings  []app.Saving `json:"savings"`
+	Title     string       `json:"title"`
+	Applied   bool         `json:"applied"`
+	Rules     []string     `json:"rules"`
+	Files     []string     `json:"files"`
+	Gaps      []plan.Gap   `json:"gaps"`
+	Notes     []string     `json:"notes"`
+	Problems  []string     `json:"problems,omitempty"`
+	Savings   []app.Saving `json:"savings"`
+	Elsewhere []app.Saving `json:"elsewhere,omitempty"`
 }
 
 func (s *session) planReport(p *app.Plan, applied bool) planReport {
 	report := planReport{Title: p.Title, Applied: applied, Rules: orEmpty(p.Rules), Files: p.Paths(), Gaps: orEmpty(p.Gaps), Notes: orEmpty(p.Notes), Savings: orEmpty(p.Savings)}
+	report.Elsewhere = p.Elsewhere
 	for _, problem := range p.Problems {
 		report.Problems = append(report.Problems, s.app.Describe(problem))
 	}
