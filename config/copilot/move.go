@@ -35,6 +35,9 @@ func (v *view) Refer(entry *edit.Doc, secret config.Secret) (*edit.Doc, string, 
 	if !secret.Under("command", "args", "env", "url", "headers") {
 		return nil, "", errors.New("it reads no variable there")
 	}
+	if secret.Under("url") && secret.Lead == "" {
+		return nil, "", errors.New("it checks an address before it reads the variables in it")
+	}
 	if _, names := v.files.Host.LookupEnv(secret.Value); names && secret.Under("env") {
 		// A value that is just the name of a variable stands for that variable.
 		return entry, "", nil

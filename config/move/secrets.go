@@ -19,8 +19,10 @@ import (
 var (
 	// argumentLead matches the name in --token=VALUE, NAME=VALUE and "Header: Bearer VALUE".
 	argumentLead = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(-{0,2}[A-Za-z_][A-Za-z_-]*)(?:=|: )(?:Bearer )?`) })
-	placeholder  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{[^}]+\}|\{(?:env|file):[^}]+\}`) })
-	notInName    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^A-Za-z0-9_]+`) })
+	// siteLead matches the start of an address that names no user.
+	siteLead    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z]+://[^/?#@]+/`) })
+	placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{[^}]+\}|\{(?:env|file):[^}]+\}`) })
+	notInName   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^A-Za-z0-9_]+`) })
 )
 
 // findSecrets lists the strings below a node that are likely secrets, each with the name that it is given under.
@@ -39,6 +41,8 @@ func findSecrets(node *edit.Node, key edit.Key) []config.Secret {
 		s := config.Secret{Index: -1, Variable: key[len(key)-1]}
 		if key[0] != "env" && strings.HasPrefix(node.Str(), "Bearer ") {
 			s.Lead = "Bearer "
+		} else if site := siteLead().FindString(node.Str()); len(key) == 1 && !secret.Likely("", strings.ReplaceAll(site, "://", " ")) {
+			s.Lead = site
 		}
 		note(s.Variable, node.Str(), s)
 		return found
@@ -58,7 +62,7 @@ func findSecrets(node *edit.Node, key edit.Key) []config.Secret {
 	return found
 }
 
-// variableFor names a secret's variable: as the entry does if that is free, else after the server.
+// variableFor names a secret's variable: as the entry does if that is free, else as another CLI's entry did, else after the server.
 func (m *Move) variableFor(server string, s config.Secret) string {
 	name := func(parts ...string) string {
 		return strings.ToUpper(strings.Trim(notInName().ReplaceAllString(strings.Join(parts, "_"), "_"), "_"))
@@ -66,6 +70,11 @@ func (m *Move) variableFor(server string, s config.Secret) string {
 	own := name(s.Variable)
 	if own == s.Variable && s.Under("env", "environment") && m.vault.suits(own, s.Value) {
 		return own
+	}
+	for _, variable := range m.Record.Variables {
+		if value, _ := m.vault.lookup(variable); value == s.Value {
+			return variable
+		}
 	}
 	base := name("mcp", server, cmp.Or(own, "secret"))
 	for variable, n := base, 2; ; variable, n = fmt.Sprintf("%s_%d", base, n), n+1 {

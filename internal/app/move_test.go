@@ -124,7 +124,7 @@ func TestSecretsBecomeVariablesInEachCLIsOwnWay(t *testing.T) {
 	const token = "ghp_0123456789abcdefghij"
 	for _, c := range []struct{ name, file, text, moved, want string }{
 		{"a bearer token", ".claude.json", `{"mcpServers": {"x": {"type": "http", "url": "https://x.example/mcp", "headers": {"Authorization": "Bearer T"}}}}`, ".mcp.json", `"Bearer ${MCP_X_AUTHORIZATION}"`},
-		{"an address", ".claude.json", `{"mcpServers": {"x": {"type": "http", "url": "https://x.example/mcp?key=T"}}}`, ".mcp.json", `"${MCP_X_URL}"`},
+		{"an address", ".claude.json", `{"mcpServers": {"x": {"type": "http", "url": "https://x.example/mcp?key=T"}}}`, ".mcp.json", `"https://x.example/${MCP_X_URL}"`},
 		{"a flag", ".gemini/settings.json", `{"mcpServers": {"x": {"command": "x", "args": ["--api-key=T"]}}}`, ".gemini/settings.json", `"--api-key=${MCP_X_API_KEY}"`},
 		{"a container's variable", ".qwen/settings.json", `{"mcpServers": {"x": {"command": "docker", "args": ["run", "-e", "PAT=T", "x"]}}}`, ".qwen/settings.json", `"PAT=${MCP_X_PAT}"`},
 		{"a client secret", ".config/opencode/opencode.json", `{"mcp": {"x": {"type": "remote", "url": "https://x.example", "oauth": {"clientSecret": "T"}}}}`, "opencode.json", `"{env:MCP_X_CLIENTSECRET}"`},
@@ -165,6 +165,17 @@ func TestTwoSecretsOfOneNameGetTwoVariables(t *testing.T) {
 	w.undoLast()
 	w.undoLast()
 	w.expectFiles("after both undos", before)
+}
+
+func TestASecretThatACLICannotReadFromAVariableStopsTheMove(t *testing.T) {
+	t.Parallel()
+	for _, entry := range []string{`{"type": "http", "url": "https://me:canary@x.example/mcp"}`, `{"command": "x", "env": {"PASSWORD": "${PART}canary"}}`} {
+		w := newWorld(t, "-- repo/.git/HEAD --\n-- home/.copilot/mcp-config.json --\n"+`{"mcpServers": {"x": `+entry+"}}")
+		_, err := w.load("repo").PlanMove(app.MoveRequest{Server: "x", To: scopes.Project})
+		if err == nil || !strings.Contains(err.Error(), "cannot take it from a variable") || strings.Contains(err.Error(), "canary") {
+			t.Errorf("for %s the error is %v", entry, err)
+		}
+	}
 }
 
 func TestAMoveDoesNotHideAnotherServer(t *testing.T) {
