@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"mcptrim/config"
 	"mcptrim/config/commit"
@@ -123,12 +124,12 @@ func Make(files *config.Files, items []Item) (*Move, error) {
 
 // source is the text from which a hop's entry is rebuilt: what it became, and the secrets that were taken out.
 func (m *Move) source(hop *Hop) string {
-	source := hop.To.in(m.files).Node.Value().JSON
+	parts := []string{hop.To.in(m.files).Node.Value().JSON}
 	for _, variable := range m.Record.Variables {
 		value, _ := m.vault.lookup(variable)
-		source += edit.Of(value).JSON
+		parts = append(parts, edit.Of(value).JSON)
 	}
-	return source
+	return strings.Join(parts, "")
 }
 
 // copy writes an entry at its destination. Where another CLI's entry has just gone, it adds the keys which that lacks.

@@ -208,7 +208,7 @@ func (m *moving) explain(moved *move.Move, owned *ledger.Ledger) {
 			notes = append(notes, fmt.Sprintf("%s %s.", r.cli.Title, r.To.Caveat))
 		}
 		if m.w.files.Committed(m.w.Place, r.From.File.Path) {
-			notes = append(notes, fmt.Sprintf("Git tracks %s, so teammates lose %s once you commit this.", h.Tilde(r.From.File.Path), m.Server))
+			notes = append(notes, fmt.Sprintf("It leaves files that git tracks, so teammates lose %s once you commit this.", m.Server))
 		}
 		record := owned.Files[r.To.At.File.Real]
 		switch {

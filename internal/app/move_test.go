@@ -3,7 +3,10 @@ package app_test
 import (
 	"context"
 	"fmt"
+	"os"
 	"reflect"
+	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -64,9 +67,9 @@ func TestUndoingMovesAndRulesGivesBackEveryByte(t *testing.T) {
 				history = append(history, before)
 			}
 		}
-		for i := len(history) - 1; i >= 0; i-- {
+		for i, before := range slices.Backward(history) {
 			w.undoLast()
-			w.expectFiles(fmt.Sprintf("after undoing step %d", i+1), history[i])
+			w.expectFiles(fmt.Sprintf("after undoing step %d", i+1), before)
 		}
 	})
 }
@@ -161,6 +164,9 @@ func TestTwoSecretsOfOneNameGetTwoVariables(t *testing.T) {
 	w.move("b", scopes.Project, app.Auto)
 	if vault := w.read("home/.local/share/mcptrim/secrets.env"); !strings.HasSuffix(vault, "export API_KEY='it'\\''s one'\nexport MCP_B_API_KEY='another'\n") {
 		t.Errorf("the vault is:\n%s", vault)
+	}
+	if info, err := os.Stat(w.path("home/.local/share/mcptrim/secrets.env")); err != nil || info.Mode().Perm() != 0o600 && runtime.GOOS != "windows" {
+		t.Errorf("the vault is not private: %v, %v", info, err)
 	}
 	w.undoLast()
 	w.undoLast()

@@ -14,13 +14,16 @@ import (
 // checkArrival reads the moved entries back as each CLI would. Some files have several readers and some hide others,
 // so it also looks at the CLIs and servers that were not meant to change.
 func (m *moving) checkArrival(before *config.Files, moved *move.Move) error {
+	advice := "a personal move leaves that file in force"
+	if m.To == scopes.Global {
+		advice = "it reads the same file, so move the server in every CLI"
+	}
 	for _, cli := range m.w.InUse() {
 		was, now := cli.adapter.Read(before, m.top()), cli.adapter.Read(moved.Files(), m.top())
 		for _, entry := range was.Setup().Servers {
 			after := mainEntry(now, entry.Name)
 			if entry == mainEntry(was, entry.Name) && (after == nil || entry.Name != m.Server && after.Fingerprint() != entry.Fingerprint()) {
-				return fmt.Errorf("%s would lose %s (%s) by this move, so nothing was changed; name one CLI with --cli, or choose between --personal and --shared",
-					cli.Title, entry.Name, entry.At.Cite(m.w.app.Host))
+				return fmt.Errorf("%s would lose %s (%s) by this move, so nothing was changed; %s", cli.Title, entry.Name, entry.At.Cite(m.w.app.Host), advice)
 			}
 		}
 		old, entry := mainEntry(was, m.Server), mainEntry(now, m.Server)
