@@ -122,8 +122,8 @@ type Verdict struct {
 	Asks bool
 	// Ungated is set when the tool comes from the agent's own copy of the entry, which no gate stands before.
 	Ungated bool
-	Why  string // a few words: "listed in permissions.deny"
-	At   Ref    // empty when nothing speaks
+	Why     string // a few words: "listed in permissions.deny"
+	At      Ref    // empty when nothing speaks
 	// Scope is how far the deciding setting reaches.
 	Scope scopes.Scope
 	// Lift would take the block away. It is set only if that frees nothing but the tool asked about, or its server.

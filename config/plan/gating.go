@@ -54,8 +54,10 @@ func (c *pass) spoilers() []leftMiss {
 			if !rules.Mentions(scopes.Sending, entry.Name) || rules.Server(entry.Name).Off() || c.Catalog(entry) == nil {
 				continue
 			}
-			for _, tool := range c.Catalog(entry).Tools {
-				if decision := rules.Tool(entry.Name, tool.Name); decision.Off() && checker.DropsServer(&tool) {
+			tools := c.Catalog(entry).Tools
+			for i := range tools {
+				tool := &tools[i]
+				if decision := rules.Tool(entry.Name, tool.Name); decision.Off() && checker.DropsServer(tool) {
 					left = append(left, leftMiss{miss: miss{entry: entry, tool: tool.Name, want: scopes.Off, rule: decision.Rule}, launch: l, spoils: true})
 				}
 			}
