@@ -1,9 +1,11 @@
 package config
 
 import (
+	"context"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"mcptrim/internal/host"
 )
@@ -43,7 +45,7 @@ func listTracked(h host.Host, checkout string) trackedFiles {
 	if place := Locate(checkout); place.Checkout == place.Project && !NewFiles(h).Exists(filepath.Join(place.GitDir, "index")) {
 		return trackedFiles{}
 	}
-	output, err := git(h, checkout, "ls-files", "-z", "--", "*.json", "*.jsonc", "*.toml", "*.md").Output()
+	output, err := git(h, checkout, "ls-files", "-z", "--", "*.json", "*.jsonc", "*.toml", "*.md")
 	tracked := trackedFiles{paths: map[string]bool{}, unknown: err != nil}
 	for path := range strings.SplitSeq(string(output), "\x00") {
 		tracked.paths[path] = true
@@ -54,18 +56,28 @@ func listTracked(h host.Host, checkout string) trackedFiles {
 // Ignored reports whether git would leave a file out of a commit. The file need not exist.
 func Ignored(h host.Host, path string) bool {
 	checkout := Locate(filepath.Dir(path)).Checkout
-	return checkout != "" && git(h, checkout, "check-ignore", "-q", "--", path).Run() == nil
+	if checkout == "" {
+		return false
+	}
+	_, err := git(h, checkout, "check-ignore", "-q", "--", path)
+	return err == nil
 }
 
-func git(h host.Host, checkout string, args ...string) *exec.Cmd {
-	// An unpacked archive can bring its own .git/config, where core.fsmonitor names a program for git to start.
-	cmd := exec.Command("git", append([]string{"-c", "core.fsmonitor=false"}, args...)...)
-	cmd.Dir = checkout
+// gitTimeout ends a git that waits for ever, as on an index that is a pipe.
+const gitTimeout = 20 * time.Second
+
+func git(h host.Host, checkout string, args ...string) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), gitTimeout)
+	defer cancel()
+	// An unpacked archive can bring its own .git/config, where core.fsmonitor names a program for git to start, and a
+	// partial clone's remote one to fetch missing objects with. An empty list of protocols allows none.
+	cmd := exec.CommandContext(ctx, "git", append([]string{"-c", "core.fsmonitor=false"}, args...)...)
+	cmd.Dir, cmd.Env, cmd.WaitDelay = checkout, []string{"GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL="}, time.Second
 	for _, pair := range h.Env {
 		// Inside a git hook, these would point at another index.
 		if !strings.HasPrefix(pair, "GIT_") {
 			cmd.Env = append(cmd.Env, pair)
 		}
 	}
-	return cmd
+	return cmd.Output()
 }

@@ -24,8 +24,8 @@ type Change struct {
 	Path          string // as it is named to the user
 	Real          string // with links resolved
 	Before, After []byte
-	// Mode is for a new file; an existing one keeps its own.
-	Mode fs.FileMode
+	// Mode is for a new file; an existing one keeps its own, unless SetMode is set.
+	Mode, SetMode fs.FileMode
 	// LockDir is the folder whose making locks the file against the CLI that owns it, or "".
 	LockDir string
 }
@@ -136,7 +136,9 @@ func (s Store) stage(plan intent, writes, checks []Change) error {
 			if change.After == nil {
 				return atomicfile.Writable(change.Real)
 			}
-			return s.step(func() error { return atomicfile.Stage(plan.Steps[i].Temp, change.Real, change.After, change.Mode) })
+			return s.step(func() error {
+				return atomicfile.Stage(plan.Steps[i].Temp, change.Real, change.After, change.Mode, change.SetMode)
+			})
 		})
 	}
 	if err := group.Wait(); err != nil {

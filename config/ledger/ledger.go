@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"maps"
 	"slices"
 	"strings"
@@ -40,6 +41,8 @@ type Record struct {
 	Tail *string `json:"tail,omitempty"`
 	// Exclude is the line that keeps the file out of git.
 	Exclude *Exclude `json:"exclude,omitempty"`
+	// Mode is the one that the file had before a copy of an entry closed it to other users.
+	Mode fs.FileMode `json:"mode,omitempty"`
 }
 
 // Container is a list or object that was missing or empty before marks went into it.

@@ -26,16 +26,24 @@ var (
 )
 
 // findSecrets lists the strings below a node that are likely secrets, each with the name that it is given under.
-func findSecrets(node *edit.Node, key edit.Key) []config.Secret {
+// So is a string that repeats one of those that are known already.
+func findSecrets(node *edit.Node, key edit.Key, known []config.Secret) []config.Secret {
 	var found []config.Secret
+	isSecret := secret.Likely
+	// What a server is given as a variable, a header or in its address may be a secret under any name.
+	if len(key) > 0 && slices.Contains([]string{"env", "environment", "headers", "http_headers", "url", "httpUrl"}, key[0]) {
+		isSecret = secret.Possible
+	}
 	note := func(name, text string, s config.Secret) {
-		if _, err := os.Stat(text); secret.Likely(name, text) && (err != nil || !filepath.IsAbs(text)) {
+		const shortest = 8
+		repeats := slices.ContainsFunc(known, func(k config.Secret) bool { return len(k.Value) >= shortest && strings.Contains(text[len(s.Lead):], k.Value) })
+		if _, err := os.Stat(text); (repeats || isSecret(name, text)) && (err != nil || !filepath.IsAbs(text)) {
 			s.Key, s.Value = key, text[len(s.Lead):]
 			found = append(found, s)
 		}
 	}
 	for _, member := range node.Members() {
-		found = append(found, findSecrets(member.Node, key.Child(member.Name))...)
+		found = append(found, findSecrets(member.Node, key.Child(member.Name), known)...)
 	}
 	if node.Kind() == edit.String {
 		s := config.Secret{Index: -1, Variable: key[len(key)-1]}
@@ -86,7 +94,7 @@ func (m *Move) variableFor(server string, s config.Secret) string {
 
 // withoutSecrets returns an entry in which each likely secret is a variable, and puts the values in the vault.
 func (m *Move) withoutSecrets(item Item, entry *edit.Doc) (*edit.Doc, error) {
-	for _, s := range findSecrets(entry.Root(), nil) {
+	for _, s := range findSecrets(entry.Root(), nil, findSecrets(entry.Root(), nil, nil)) {
 		s.Variable = m.variableFor(item.From.Name(), s)
 		referring, variable, err := item.Mover.Refer(entry, s)
 		switch {

@@ -6,13 +6,14 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"os"
 	"slices"
+	"strings"
 
 	"mcptrim/config"
 	"mcptrim/config/commit"
 	"mcptrim/config/edit"
 	"mcptrim/config/ledger"
-	"mcptrim/internal/atomicfile"
 	"mcptrim/internal/host"
 	"mcptrim/scopes"
 )
@@ -164,10 +165,33 @@ func (r *Result) put(file *config.File, was *ledger.Record, doc *edit.Doc, now *
 	}
 	r.Files.Put(file.Real, doc)
 	change.LockDir = LockDir(r.Files.Host, adapters, file.Real)
-	if change.LockDir != "" || slices.ContainsFunc(now.Marks, func(m ledger.Mark) bool { return m.Private }) {
+	hasCopy := slices.ContainsFunc(now.Marks, func(m ledger.Mark) bool { return m.Private })
+	if change.LockDir != "" || hasCopy {
 		change.Mode = 0o600
 	}
+	change.SetMode = modeFor(file.Real, now, hasCopy)
 	r.Edits = append(r.Edits, Edit{Change: change, Was: was, Now: now.Present(doc), Secret: true})
+}
+
+// modeFor closes a file to other users while it holds a copy of an entry, which may have secrets, and opens it again
+// afterwards. It returns 0 where the mode stays.
+func modeFor(realPath string, record *ledger.Record, hasCopy bool) fs.FileMode {
+	const others = 0o077
+	info, err := os.Stat(realPath)
+	if err != nil {
+		return 0
+	}
+	mode, was := info.Mode().Perm(), record.Mode
+	if hasCopy {
+		if mode&others != 0 {
+			record.Mode = mode
+		}
+		return mode &^ others
+	}
+	if record.Mode = 0; mode == was&^others {
+		return was
+	}
+	return 0
 }
 
 // LockDir returns the lock that some CLI takes on a file, or "".
@@ -267,11 +291,16 @@ func (r *Result) editExcludes(old *ledger.Ledger) error {
 			r.Edits[i].After = []byte(ledger.ReconcileExcludes(string(r.Edits[i].After), was[path], now[path]))
 			continue
 		}
-		before, err := atomicfile.Read(path)
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		change, err := OpenExcludes(r.Files, path)
+		if errors.Is(err, errForeignExcludes) {
+			if len(now[path]) > 0 {
+				r.Notes = append(r.Notes, fmt.Sprintf("%v. Keep %s out of git yourself.", err, strings.Join(now[path], " and ")))
+			}
+			continue
+		} else if err != nil {
 			return err
 		}
-		change := commit.Change{Path: path, Real: r.Files.Real(path), Before: before, Mode: 0o644}
+		before := change.Before
 		if after := ledger.ReconcileExcludes(string(before), was[path], now[path]); after != "" {
 			change.After = []byte(after)
 		}

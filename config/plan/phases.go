@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -55,7 +56,7 @@ func (r *Result) After(owned *ledger.Ledger, earlier, excludes []Edit) (*Result,
 			if first.After, first.Mode = e.After, min(first.Mode, e.Mode); e.Now != nil {
 				first.Now = e.Now
 			}
-			if first.Was == nil {
+			if first.SetMode = cmp.Or(e.SetMode, first.SetMode); first.Was == nil {
 				first.Was = e.Was
 			}
 		}

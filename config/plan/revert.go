@@ -21,6 +21,10 @@ func Revert(files *config.Files, owned *ledger.Ledger, adapters []config.Adapter
 	result := &Result{Ledger: owned.Clone(), Files: files.Overlay()}
 	old := owned.Clone()
 	for _, step := range steps {
+		if leftItsProject(files, step.Real, step.Was) || leftItsProject(files, step.Real, step.Now) {
+			continue
+		}
+		step.Real = files.Real(step.Real)
 		file := files.Load(step.Real)
 		if file.Err != nil {
 			problem := file.Problem()

@@ -122,21 +122,3 @@ func (p *planner) forbidden(s *site, shared bool, marks []config.Mark) string {
 	}
 	return ""
 }
-
-// staysInProject keeps a repository's links from steering a write outside it, or into git's own files.
-func staysInProject(at config.Place, file *config.File) bool {
-	if file.Real == file.Path {
-		return true
-	}
-	for _, top := range []string{at.Top(), at.Project} {
-		if relative, err := filepath.Rel(top, file.Real); err == nil && filepath.IsLocal(relative) {
-			return !slices.Contains(strings.Split(strings.ToLower(filepath.ToSlash(relative)), "/"), ".git")
-		}
-	}
-	return false
-}
-
-// StaysInProject reports whether a file of a project can be written without following a link out of it.
-func StaysInProject(files *config.Files, at config.Place, path string) bool {
-	return !files.InProject(at, path) || staysInProject(at, files.Load(path))
-}

@@ -65,7 +65,22 @@ func (f *File) WithRules(h host.Host, rules []scopes.Rule) (*edit.Doc, error) {
 	if err == nil && len(gone) > 0 {
 		doc, err = doc.Remove(rulesKey(), gone...)
 	}
+	if err == nil && len(gone) > 0 && len(rules) == 0 {
+		return withoutRules(doc)
+	}
 	return doc, err
+}
+
+// withoutRules closes up a list that has been emptied. One that follows families or presets was added to them, and goes.
+func withoutRules(doc *edit.Doc) (*edit.Doc, error) {
+	members := doc.Root().Members()
+	switch {
+	case strings.Trim(doc.Get("rules").Value().Text, "[] \t\r\n") != "":
+		return doc, nil
+	case members[len(members)-1].Name == "rules" && (doc.Get("families").Exists() || doc.Get("presets").Exists()):
+		return doc.Delete(nil, "rules")
+	}
+	return doc.Set(nil, edit.Field{Name: "rules", Value: edit.Value{JSON: "[]", Text: "[]"}})
 }
 
 // portable writes a rule's path so that it holds on another machine.

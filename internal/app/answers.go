@@ -73,7 +73,7 @@ func (p Probe) Run(ctx context.Context) Answer {
 		return answer
 	}
 	started := time.Now()
-	catalog, err := mcpprobe.Probe(ctx, p.target, a.ProbeOptions())
+	catalog, err := mcpprobe.Probe(ctx, p.target.Sheltered(a.Host.Home), a.ProbeOptions())
 	if ctx.Err() != nil {
 		return answer
 	}

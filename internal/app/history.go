@@ -129,7 +129,7 @@ func (a *App) locator() func(*usage.Log) usage.Place {
 		for _, entry := range adapter.Read(files, at).Setup().Servers {
 			server := usage.Known{Name: entry.Name, Undefined: entry.Origin == config.FromAccount}
 			if server.Catalog = a.known(targetKey(entry), entry.Target).catalog; server.Catalog != nil && groupings != nil {
-				server.Catalog = (&Workspace{Place: at, policy: groupings}).regrouped(entry.Name, server.Catalog)
+				server.Catalog, _ = (&Workspace{Place: at, policy: groupings}).regrouped(entry.Name, server.Catalog)
 			}
 			known = append(known, server)
 		}

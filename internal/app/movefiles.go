@@ -86,15 +86,14 @@ func excludeEdits(files *config.Files, hide, reveal []ledger.Exclude) ([]plan.Ed
 	if len(lines) == 0 {
 		return nil, nil
 	}
-	before, err := commit.Read(lines[0].File)
-	text := string(before)
+	change, err := plan.OpenExcludes(files, lines[0].File)
+	text := string(change.Before)
 	for _, line := range slices.Backward(hide) {
 		text = hiddenBlock(line) + text
 	}
 	for _, line := range reveal {
 		text = strings.Replace(text, hiddenBlock(line), "", 1)
 	}
-	change := commit.Change{Path: lines[0].File, Real: files.Real(lines[0].File), Before: before, Mode: 0o644}
 	if text != "" {
 		change.After = []byte(text)
 	}

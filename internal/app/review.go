@@ -47,7 +47,7 @@ func (p *Plan) Paths() []string {
 
 // maskFor shows what mcptrim writes and takes away, the plain names beside that, and what can be shown of a gated command.
 func maskFor(e plan.Edit, file *config.File) *diff.Mask {
-	mask := diff.NewMask()
+	mask := diff.NewMask(edit.FormatOf(e.Path))
 	seen := map[string]bool{}
 	for _, record := range []*ledger.Record{e.Was, e.Now} {
 		if record == nil {

@@ -166,7 +166,9 @@ func (w *Workspace) withNewMembers(rules []scopes.Rule) []scopes.Rule {
 		}
 		members = slices.DeleteFunc(members, func(tool string) bool {
 			family, off := offIn[[2]string{rule.Server, tool}]
-			return recorded[tool] || rule.State == scopes.On && off && family != rule.Family
+			// Nor may a repository's grouping widen what the user has switched on.
+			placed := !rule.Shared && slices.ContainsFunc(servers, func(s *Server) bool { return s.placed[tool] })
+			return recorded[tool] || rule.State == scopes.On && (off && family != rule.Family || placed)
 		})
 		if len(members) > 0 {
 			rule.Members = slices.Sorted(slices.Values(append(members, rule.Members...)))

@@ -42,6 +42,8 @@ type Server struct {
 	key string
 	// baseline is nil for a server that has not been seen before.
 	baseline *baseline
+	// placed are the tools whose family the repository's policy has changed.
+	placed map[string]bool
 	// target is that of an entry which may be started.
 	target mcpprobe.Target
 	// slimmed has the tools as the gate serves them at each level that was asked about.
@@ -133,7 +135,7 @@ func (w *Workspace) arrange(s *Server) {
 	if s.Catalog == nil {
 		s.Tools = w.withRecorded(s.Name, w.mentioned(s.Name))
 	} else {
-		s.Catalog = w.regrouped(s.Name, s.Catalog)
+		s.Catalog, s.placed = w.regrouped(s.Name, s.Catalog)
 		s.Tools = s.Catalog.Tools
 	}
 	s.Families, s.slimmed, s.searched = familiesOf(s.Tools), &memo[scopes.State, []mcpprobe.Tool]{}, nil
@@ -162,19 +164,24 @@ func familiesOf(tools []mcpprobe.Tool) []Family {
 }
 
 // regrouped applies the repository's say on a server's families, and then the user's.
-func (w *Workspace) regrouped(name string, catalog *mcpprobe.Catalog) *mcpprobe.Catalog {
+// It also returns the tools that the repository has placed.
+func (w *Workspace) regrouped(name string, catalog *mcpprobe.Catalog) (*mcpprobe.Catalog, map[string]bool) {
 	files, _ := w.policy.FilesAt(w.Place)
+	placed := map[string]bool{}
 	for _, file := range slices.Backward(files) {
 		if grouping, ok := file.Families[name]; ok {
 			changed := *catalog
 			changed.Tools = slices.Clone(catalog.Tools)
 			for i := range changed.Tools {
 				changed.Tools[i].Family = grouping.Family(changed.Tools[i].Name, changed.Tools[i].Family)
+				if file != w.policy.Personal && changed.Tools[i].Family != catalog.Tools[i].Family {
+					placed[changed.Tools[i].Name] = true
+				}
 			}
 			catalog = &changed
 		}
 	}
-	return catalog
+	return catalog, placed
 }
 
 // mentioned returns the tools of a server that rules name.

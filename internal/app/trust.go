@@ -93,7 +93,7 @@ func (a *App) configuredTarget(name string) (mcpprobe.Target, error) {
 		return mcpprobe.Target{}, err
 	}
 	if probes := w.Probes(servers); len(probes) > 0 {
-		return probes[0].target, nil
+		return probes[0].target.Sheltered(a.Host.Home), nil
 	}
 	return mcpprobe.Target{}, fmt.Errorf("%s: %s; %s", name, servers[0].Cause, servers[0].Advice())
 }

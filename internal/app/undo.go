@@ -52,7 +52,7 @@ func (w *Workspace) planUndo(reviewed string) (*Plan, error) {
 	}
 	files := w.files.Overlay()
 	for _, changed := range entry.Texts {
-		if err := w.revertText(p, files, changed); err != nil {
+		if err := w.revertText(p, files, changed, entry.Dir); err != nil {
 			return nil, err
 		}
 	}
@@ -74,9 +74,12 @@ func (w *Workspace) planUndo(reviewed string) (*Plan, error) {
 }
 
 // revertText gives a file its earlier text. In a policy that has been edited since, it reverses only the rules.
-func (w *Workspace) revertText(p *Plan, files *config.Files, changed journal.Text) error {
+func (w *Workspace) revertText(p *Plan, files *config.Files, changed journal.Text, dir string) error {
 	change := commit.Change{Path: changed.Path, Real: files.Real(changed.Path), After: changed.Before, Mode: 0o644}
 	var err error
+	if changed.Path != w.policy.Personal.Source.Path && !plan.StaysInProject(files, config.Locate(dir), changed.Path) {
+		return fmt.Errorf("%s is now a link that leaves its project, so mcptrim does not write through it; nothing was changed", w.app.Host.Tilde(changed.Path))
+	}
 	if change.Before, err = commit.Read(change.Real); err != nil {
 		return err
 	}

@@ -23,9 +23,9 @@ func unknown(kind, name, where string, known []string) error {
 }
 
 func (e *UnknownError) Error() string {
-	message := fmt.Sprintf("there is no %s %q %s", e.Kind, e.Name, e.where)
+	message := fmt.Sprintf("there is no %s %q %s", e.Kind, e.Name, text.Line(e.where))
 	if near := nearest(e.Name, e.known); len(near) > 0 {
-		return fmt.Sprintf("%s; did you mean %s?", message, strings.Join(near, " or "))
+		return fmt.Sprintf("%s; did you mean %s?", message, text.Line(strings.Join(near, " or ")))
 	}
 	if len(e.known) == 0 {
 		return message

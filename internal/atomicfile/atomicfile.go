@@ -2,6 +2,7 @@
 package atomicfile
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -25,6 +26,9 @@ func Read(path string) ([]byte, error) {
 		return nil, &fs.PathError{Op: "read", Path: path, Err: errors.New("not a regular file")}
 	case info.Size() > MaxBytes:
 		return nil, &fs.PathError{Op: "read", Path: path, Err: fmt.Errorf("larger than the limit of %d MiB", MaxBytes>>20)}
+	case info.Size() == 0:
+		// The kernel's own files call themselves regular and empty, and a link to one may block or never end.
+		return []byte{}, nil
 	}
 	return os.ReadFile(path)
 }
@@ -33,7 +37,7 @@ func Read(path string) ([]byte, error) {
 func Write(path string, data []byte, mode fs.FileMode) error {
 	target := host.RealPath(path)
 	temp := TempName(target)
-	if err := Stage(temp, target, data, mode); err != nil {
+	if err := Stage(temp, target, data, mode, 0); err != nil {
 		return err
 	}
 	if err := os.Rename(temp, target); err != nil {
@@ -56,7 +60,8 @@ func Writable(target string) error {
 }
 
 // Stage writes data to temp, ready to be renamed over target: synced, with target's mode and owner if it exists.
-func Stage(temp, target string, data []byte, mode fs.FileMode) error {
+// A new file gets mode, less the umask. setMode, unless it is 0, takes the place of an existing file's mode.
+func Stage(temp, target string, data []byte, mode, setMode fs.FileMode) error {
 	// A folder made for a private file is private too.
 	if err := os.MkdirAll(filepath.Dir(target), mode|mode&0o444>>2); err != nil {
 		return err
@@ -66,18 +71,18 @@ func Stage(temp, target string, data []byte, mode fs.FileMode) error {
 	}
 	old, statErr := os.Stat(target)
 	if statErr == nil {
-		mode = old.Mode().Perm()
+		mode = 0o600
 	}
-	file, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	file, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return fmt.Errorf("write %s: %w", target, errors.Unwrap(err))
 	}
-	if statErr == nil {
+	if _, err = file.Write(data); err == nil && statErr == nil {
 		keepOwner(file, old)
+		err = file.Chmod(cmp.Or(setMode, old.Mode().Perm()))
 	}
-	_, err = file.Write(data)
-	if err = errors.Join(err, file.Chmod(mode), file.Sync(), file.Close()); err != nil {
-		return errors.Join(fmt.Errorf("write %s: %w", target, err), os.Remove(temp))
+	if err = cmp.Or(err, file.Sync(), file.Close()); err != nil {
+		return errors.Join(fmt.Errorf("write %s: %w", target, cmp.Or(errors.Unwrap(err), err)), os.Remove(temp))
 	}
 	return nil
 }

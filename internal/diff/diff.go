@@ -41,7 +41,7 @@ const (
 
 // Lines compares two texts. Each line that is shown goes through mask first, unless that is nil.
 func Lines(before, after []byte, mask *Mask) []Line {
-	before, after, skipped := trimCommon(before, after)
+	before, after, skipped := trimCommon(mask.hideLongStrings(before), mask.hideLongStrings(after))
 	// Edits that udiff has just made for this text always apply to it.
 	unified, _ := udiff.ToUnifiedDiff("", "", string(before), udiff.Lines(string(before), string(after)), contextLines)
 	var lines []Line

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"mcptrim/config/edit"
 )
 
 func render(before, after string, mask *Mask) string {
@@ -35,23 +37,35 @@ func TestOnlyTheChangedPartOfALongLineIsShown(t *testing.T) {
 }
 
 func TestMaskKeepsTheShapeAndHidesTheValues(t *testing.T) {
-	mask := NewMask()
-	mask.ShowJSON(`["drop_table", {"serverName": "a\"b"}]`)
-	for line, want := range map[string]string{
-		`  "env": {"KEY": "hush", "PIN": 123456, "ON": true},`:    `  "env": {"KEY": "***", "PIN": ***, "ON": true},`,
-		`  "deny": ["drop_table", "a\"b", "Bash(curl -H hush)"]`:  `  "deny": ["drop_table", "a\"b", "***"]`,
-		`"command": "npx", "url": "https://h/x?key=hush" // hush`: `"command": "npx", "url": "***" // …`,
-		`"command": "server --token hush"`:                        `"command": "***"`,
-		`[mcp_servers."my db".env] # hush`:                        `[mcp_servers."my db".env] # …`,
-		`args = ['--key', 'hush']`:                                `args = ['***', '***']`,
-		`tools: drop_table, hush`:                                 `tools: drop_table, ***`,
-		`  - drop_table`:                                          `  - drop_table`,
-		`export KEY=hush and hush`:                                `***=***`,
-		`hush==`:                                                  `***==`,
-		`the end of a long string, hush"""`:                       `***, ***`,
+	for format, lines := range map[edit.Format]map[string]string{
+		edit.JSON: {
+			`  "env": {"KEY": "hush", "PIN": 123456, "ON": true},`:    `  "env": {"KEY": "***", "PIN": ***, "ON": true},`,
+			`  "deny": ["drop_table", "a\"b", "Bash(curl -H hush)"]`:  `  "deny": ["drop_table", "a\"b", "***"]`,
+			`"command": "npx", "url": "https://h/x?key=hush" // hush`: `"command": "npx", "url": "***" // …`,
+			`"command": "server --token hush"`:                        `"command": "***"`,
+			`"name": "hush4ever", "type": "http"`:                     `"name": "***", "type": "http"`,
+			`hush: the old key */`:                                    `***: ***`,
+			`[hush]`:                                                  `[***]`,
+		},
+		edit.TOML: {
+			`[mcp_servers."my db".env] # hush`: `[mcp_servers."my db".env] # …`,
+			`args = ['--key', 'hush']`:         `args = ['***', '***']`,
+			`export KEY=hush and hush`:         `***=***`,
+			`hush==`:                           `***==`,
+		},
+		edit.FrontMatter: {
+			`tools: drop_table, hush`: `tools: drop_table, ***`,
+			`  - drop_table`:          `  - drop_table`,
+			`  - hush:password`:       `  - ***:***`,
+			`  - server:`:             `  - server:`,
+		},
 	} {
-		if got := mask.apply(line); got != want {
-			t.Errorf("%s\n got %s\nwant %s", line, got, want)
+		mask := NewMask(format)
+		mask.ShowJSON(`["drop_table", {"serverName": "a\"b"}]`)
+		for line, want := range lines {
+			if got := mask.apply(line); got != want {
+				t.Errorf("%s\n got %s\nwant %s", line, got, want)
+			}
 		}
 	}
 }

@@ -60,6 +60,22 @@ func Likely(name, value string) bool {
 	return false
 }
 
+// Possible is Likely, or else reports whether a literal is more than the words, numbers, paths and hosts of a setting.
+func Possible(name, value string) bool {
+	if Likely(name, value) {
+		return true
+	}
+	if value = reference().ReplaceAllString(value, "$3"); isURL(value) {
+		a := splitURL(value)
+		value = strings.Join(append(a.query, a.user, a.path, a.fragment), " ")
+	} else if pathStart().MatchString(value) {
+		return false
+	}
+	return slices.ContainsFunc(strings.FieldsFunc(value, isDelimiter), func(word string) bool {
+		return len(word) >= shortestInContent && !plainSegment(word)
+	})
+}
+
 // named reports whether a name is that of a secret.
 func named(name string) bool {
 	name = strings.ToLower(camelHump().ReplaceAllString(name, "${1}_$2"))

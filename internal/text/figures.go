@@ -61,9 +61,9 @@ func Age(since time.Duration) string {
 // Some lists the first few names and counts the rest: "a, b, c and 4 more".
 func Some(names []string, most int) string {
 	if len(names) <= most {
-		return strings.Join(names, ", ")
+		return Line(strings.Join(names, ", "))
 	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	return fmt.Sprintf("%s and %d more", Line(strings.Join(names[:most], ", ")), len(names)-most)
 }
 
 // Bar draws part of whole as a bar of at most width cells, in eighths of a cell. Any part above zero shows.

@@ -10,13 +10,20 @@ import (
 
 // Line returns s for one line of a terminal: control characters, line ends and direction marks appear as escapes.
 func Line(s string) string {
-	return escape(s, hidden)
+	return escape(s, hidden, goEscape)
 }
 
 // Block is Line for text that may span lines. It keeps line feeds and tabs, and drops the CR of a CRLF.
 func Block(s string) string {
-	return escape(strings.ReplaceAll(s, "\r\n", "\n"), func(r rune) bool { return r != '\n' && r != '\t' && hidden(r) })
+	return escape(strings.ReplaceAll(s, "\r\n", "\n"), func(r rune) bool { return r != '\n' && r != '\t' && hidden(r) }, goEscape)
 }
+
+// JSON is Block for encoded JSON, whose encoder leaves DEL, the C1 controls and direction marks in strings as they are.
+func JSON(encoded string) string {
+	return escape(encoded, func(r rune) bool { return r >= unicode.MaxASCII && hidden(r) }, func(r rune) string { return fmt.Sprintf(`\u%04x`, r) })
+}
+
+func goEscape(r rune) string { return strings.Trim(strconv.QuoteRune(r), "'") }
 
 func hidden(r rune) bool {
 	if r < unicode.MaxASCII {
@@ -25,14 +32,14 @@ func hidden(r rune) bool {
 	return r == unicode.ReplacementChar || unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
 
-func escape(s string, needs func(rune) bool) string {
+func escape(s string, needs func(rune) bool, spell func(rune) string) string {
 	if !strings.ContainsFunc(s, needs) {
 		return s
 	}
 	var out strings.Builder
 	for _, r := range s {
 		if needs(r) {
-			out.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+			out.WriteString(spell(r))
 		} else {
 			out.WriteRune(r)
 		}

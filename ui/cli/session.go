@@ -66,7 +66,7 @@ func (s *session) printJSON(value any) error {
 	if err := encoder.Encode(value); err != nil {
 		return err
 	}
-	_, err := encoded.WriteTo(s.out)
+	_, err := s.out.WriteString(text.JSON(encoded.String()))
 	return err
 }
 

@@ -66,6 +66,8 @@ func (s *Settings) WhyNotCopy(agent *Agent, entry *config.Entry) string {
 	case entry.Origin != config.FromUser || agent.Source == nil || agent.InProject || agent.Extension != nil:
 		return "an agent gets a server that the main agent lacks only through a copy of its entry, so both must be your own, in " +
 			s.Files.Host.Tilde(s.UserDir)
+	case !agent.Source.Unversioned():
+		return "the agent would need a copy of the entry, which may hold secrets, and its file lies in a git repository"
 	case !Literal(entry.At.Node.Value().JSON):
 		return "the agent would need a copy of the entry, and " + s.Title + " does not expand its variables in an agent's file"
 	}
