@@ -129,7 +129,6 @@ type disk struct {
 	docs     cache[parsed]
 	listings cache[[]string]
 	tracked  cache[trackedFiles]
-	measures sync.Map
 }
 
 type resolved struct {

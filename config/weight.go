@@ -1,8 +1,6 @@
 package config
 
 import (
-	"sync"
-
 	"mcptrim/mcpprobe"
 )
 
@@ -62,31 +60,11 @@ func (m *Memo[T]) Get(entry *Entry, tool *mcpprobe.Tool, compute func(*Entry, *m
 	return value
 }
 
-// Measure returns compute with its results kept for all views of a snapshot, which spares each further project the work.
-// They may depend only on the tool, its server's name and the variant: a comparable value that also names the measure.
-func Measure[T any](files *Files, variant any, compute func(*Entry, *mcpprobe.Tool) T) func(*Entry, *mcpprobe.Tool) T {
-	type key struct {
-		server string
-		tool   *mcpprobe.Tool
-	}
-	type table struct {
-		sync.Mutex
-		values map[key]T
-	}
-	found, ok := files.disk.measures.Load(variant)
-	if !ok {
-		found, _ = files.disk.measures.LoadOrStore(variant, &table{values: map[key]T{}})
-	}
-	t := found.(*table)
-	return func(entry *Entry, tool *mcpprobe.Tool) T {
-		t.Lock()
-		defer t.Unlock()
-		value, ok := t.values[key{entry.Name, tool}]
-		if !ok {
-			value = compute(entry, tool)
-			t.values[key{entry.Name, tool}] = value
-		}
-		return value
+// Measure returns compute with its results kept beside the catalog, for every view and for later runs. They may depend
+// only on the tool, its server's name, and what, which has to be unique among all CLIs.
+func Measure(what string, compute func(*Entry, *mcpprobe.Tool) int) func(*Entry, *mcpprobe.Tool) int {
+	return func(entry *Entry, tool *mcpprobe.Tool) int {
+		return tool.Measured(mcpprobe.Question{What: what, Server: entry.Name}, func() int { return compute(entry, tool) })
 	}
 }
 

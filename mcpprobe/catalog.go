@@ -32,6 +32,10 @@ type Tool struct {
 	Tokens int
 	// ReadOnly and Destructive are true only where the server's annotations say so.
 	ReadOnly, Destructive bool
+
+	// measures is set by Remember, and index is the tool's place there.
+	measures *Measures
+	index    int
 }
 
 // Bytes is the tool's listed size.

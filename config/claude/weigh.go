@@ -121,22 +121,14 @@ func (v *view) passesThreshold(offers []config.Offer, load *config.Load) bool {
 }
 
 func (v *view) measure(entry *config.Entry, tool *mcpprobe.Tool) size {
-	type cutAt int
-	s := config.Measure(v.files, cutAt(v.textLimit()), v.definitionSize)(entry, tool)
-	s.preloaded = v.Loading(entry, tool).UpFront
-	return s
-}
-
-func (v *view) definitionSize(entry *config.Entry, tool *mcpprobe.Tool) size {
 	name := v.server(entry).wireName(tool.Name)
-	schemaBytes, constraint := flatten(tool.InputSchema)
-	fixed := definitionFrame + len(name) + schemaBytes
-	description := constraint + sanitise(tool.Description)
-	return size{
-		name:    name,
-		upFront: fixed + mcpprobe.QuotedLen(cut(description, v.textLimit())),
-		loaded:  fixed + mcpprobe.QuotedLen(cut(description, max(v.textLimit(), loadedLimit))) + deferredFlag,
+	cutAt := func(limit int) int {
+		return definitionFrame + len(name) + config.Measure("claude text cut at "+strconv.Itoa(limit), func(_ *config.Entry, tool *mcpprobe.Tool) int {
+			schemaBytes, constraint := flatten(tool.InputSchema)
+			return schemaBytes + mcpprobe.QuotedLen(cut(constraint+sanitise(tool.Description), limit))
+		})(entry, tool)
 	}
+	return size{name: name, upFront: cutAt(v.textLimit()), loaded: cutAt(max(v.textLimit(), loadedLimit)) + deferredFlag, preloaded: v.Loading(entry, tool).UpFront}
 }
 
 func (v *view) readTextLimit() int {

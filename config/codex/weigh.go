@@ -26,7 +26,7 @@ const (
 // Weigh follows the mode of the profile's model, and each server's omit_tools_from.
 func (v *view) Weigh(agent string, offers []config.Offer) config.Load {
 	load := config.Load{Servers: make([]config.ServerLoad, len(offers))}
-	function, declaration := config.Measure(v.files, listed, functionBytes), config.Measure(v.files, declared, declarationBytes)
+	function, declaration := config.Measure("codex function", functionBytes), config.Measure("codex declaration", declarationBytes)
 	for i, offer := range offers {
 		s, server := v.switchesOf(agent, offer.Entry), &load.Servers[i]
 		if s.mode != codeMode {

@@ -27,9 +27,8 @@ type size struct {
 	definition int
 }
 
-func (v *view) measure(entry *config.Entry, tool *mcpprobe.Tool) size {
-	name := fullName(entry.Name, tool.Name)
-	return size{name, v.api().frame + len(shorten(name)) + mcpprobe.QuotedLen(tool.Description) + v.api().schemaSize(tool.InputSchema)}
+func (v *view) definitionBytes(entry *config.Entry, tool *mcpprobe.Tool) int {
+	return v.api().frame + len(shorten(fullName(entry.Name, tool.Name))) + mcpprobe.QuotedLen(tool.Description) + v.api().schemaSize(tool.InputSchema)
 }
 
 // Weigh adds up definitions, or past 30 tools, the names that stand for them.
@@ -55,12 +54,12 @@ func (v *view) Weigh(agent string, offers []config.Offer) config.Load {
 // and the others get a zero size.
 func (v *view) sentSizes(offers []config.Offer) ([][]size, int) {
 	sizes, sent := make([][]size, len(offers)), map[string]bool{}
-	measure := config.Measure(v.files, v.api(), v.measure)
+	measure := config.Measure(fmt.Sprint("copilot ", v.api()), v.definitionBytes)
 	for i, offer := range offers {
 		sizes[i] = make([]size, len(offer.Tools))
 		for j, tool := range offer.Tools {
-			if size := measure(offer.Entry, tool); !sent[size.name] {
-				sent[size.name], sizes[i][j] = true, size
+			if name := fullName(offer.Entry.Name, tool.Name); !sent[name] {
+				sent[name], sizes[i][j] = true, size{name, measure(offer.Entry, tool)}
 			}
 		}
 	}

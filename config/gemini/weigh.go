@@ -22,7 +22,7 @@ const (
 // Weigh says what the offered tools add to a request.
 func (v *view) Weigh(_ string, offers []config.Offer) config.Load {
 	load := config.Load{Servers: make([]config.ServerLoad, len(offers))}
-	weigh := config.Measure(v.Files, title, weighTool)
+	weigh := config.Measure("gemini declaration", weighTool)
 	for i, offer := range offers {
 		server := &load.Servers[i]
 		server.Tools = make([]config.Sent, len(offer.Tools))

@@ -59,7 +59,7 @@ func (v *view) shapeFor(agent string) shape {
 // Weigh counts every definition, and the instructions of each server that still has a tool.
 func (v *view) Weigh(agent string, offers []config.Offer) config.Load {
 	s := v.shapeFor(agent)
-	measure := config.Measure(v.files, s, s.toolBytes)
+	measure := config.Measure("opencode "+string(s), s.toolBytes)
 	load := config.Load{Servers: make([]config.ServerLoad, len(offers))}
 	var instructionFrame, resourceBytes, signatureBytes int
 	for i, offer := range offers {

@@ -78,17 +78,16 @@ func (v *view) underThreshold(offers []config.Offer, load *config.Load) bool {
 }
 
 func (v *view) weighTool(entry *config.Entry, tool *mcpprobe.Tool) weight {
-	w := config.Measure(v.Files, title, measure)(entry, tool)
-	w.upFront = v.Loading(entry, tool).UpFront
-	return w
+	line, full := config.Measure("qwen line", deferredBytes), config.Measure("qwen definition", fullBytes)
+	return weight{line(entry, tool), full(entry, tool), v.Loading(entry, tool).UpFront}
 }
 
-func measure(entry *config.Entry, tool *mcpprobe.Tool) weight {
-	name := len(wireName(entry.Name, tool.Name))
-	return weight{
-		line: lineBytes + name + mcpprobe.QuotedLen(string(mcpprobe.Quote(summary(tool.Description)))) - len(`""`),
-		full: definitionBytes + name + mcpprobe.QuotedLen(tool.Description) + parametersBytes(string(tool.InputSchema)),
-	}
+func deferredBytes(entry *config.Entry, tool *mcpprobe.Tool) int {
+	return lineBytes + len(wireName(entry.Name, tool.Name)) + config.TextBytes(string(mcpprobe.Quote(summary(tool.Description))))
+}
+
+func fullBytes(entry *config.Entry, tool *mcpprobe.Tool) int {
+	return definitionBytes + len(wireName(entry.Name, tool.Name)) + mcpprobe.QuotedLen(tool.Description) + parametersBytes(string(tool.InputSchema))
 }
 
 // summary is the part of a description that a deferred tool's line shows.

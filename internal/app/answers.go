@@ -44,7 +44,9 @@ func (a *App) failurePath(key string) string { return filepath.Join(a.catalogs()
 func (a *App) known(key string, target mcpprobe.Target) Answer {
 	return a.answers.get(key, func() Answer {
 		answer := Answer{key: key}
-		answer.catalog, _ = a.catalogs().Load(target)
+		if answer.catalog, _ = a.catalogs().Load(target); answer.catalog != nil {
+			a.remember(key, answer.catalog)
+		}
 		if info, err := os.Stat(a.failurePath(key)); err == nil && time.Since(info.ModTime()) < failureLife {
 			if cause, err := atomicfile.Read(a.failurePath(key)); err == nil {
 				answer.err = fmt.Errorf("%s (%s; `mcptrim list --refresh` tries again)", cause, text.Age(time.Since(info.ModTime())))
@@ -82,6 +84,7 @@ func (p Probe) Run(ctx context.Context) Answer {
 	if err == nil {
 		answer.catalog = catalog
 		_ = a.catalogs().Store(p.target, catalog)
+		a.remember(p.key, catalog)
 	}
 	if err != nil && time.Since(started) > slowFailure && !errors.Is(err, mcpprobe.ErrNeedsLogin) {
 		_ = atomicfile.Write(a.failurePath(p.key), []byte(err.Error()), 0o600)

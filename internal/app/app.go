@@ -2,6 +2,8 @@
 package app
 
 import (
+	"sync"
+
 	"mcptrim/config"
 	"mcptrim/config/claude"
 	"mcptrim/config/codex"
@@ -23,6 +25,8 @@ type App struct {
 
 	answers    memo[string, Answer]
 	probeSlots chan struct{}
+	// measured has, for each catalog's key, the function that saves what has been measured of it.
+	measured sync.Map
 }
 
 // New returns the use cases for a machine. It reads nothing yet.

@@ -81,7 +81,7 @@ func (w *Workspace) stored(cli *CLI, agent string, server *Server) *stored {
 		name := server.Tools[i].Name
 		s.Tools[i] = read(name, s.rules.Tool(server.Name, name))
 	}
-	s.findRejected(w.files, cli, agent, server)
+	s.findRejected(cli, agent, server)
 	for i := range s.Tools {
 		state := &s.Tools[i]
 		if s.rejected[i] != "" {
@@ -97,20 +97,20 @@ func (w *Workspace) stored(cli *CLI, agent string, server *Server) *stored {
 }
 
 // findRejected notes the tools that the CLI refuses, and all of them if it sees one that makes it drop the server.
-func (s *stored) findRejected(files *config.Files, cli *CLI, agent string, server *Server) {
+func (s *stored) findRejected(cli *CLI, agent string, server *Server) {
 	if server.Catalog == nil || !s.On && !slices.ContainsFunc(s.Tools, func(tool State) bool { return tool.On }) {
 		return
 	}
-	rejects := config.Measure(files, "what "+cli.Name+" rejects", func(entry *config.Entry, tool *mcpprobe.Tool) string {
-		return cli.adapter.Rejects(entry.Name, tool)
+	objection := config.Measure(cli.Name+" objection", func(entry *config.Entry, tool *mcpprobe.Tool) int {
+		return len(cli.adapter.Rejects(entry.Name, tool))
 	})
 	checker, checks := cli.adapter.(config.ListChecker)
 	for i := range server.Tools {
 		tool := &server.Tools[i]
-		why := rejects(s.Entry, tool)
-		if why == "" {
+		if objection(s.Entry, tool) == 0 {
 			continue
 		}
+		why := cli.adapter.Rejects(server.Name, tool)
 		s.rejected[i] = why
 		if checks && s.dropped == "" && checker.DropsServer(tool) && !cli.reader.Hidden(agent, s.Entry, tool.Name) {
 			s.dropped = "the server lists " + tool.Name + ": " + why
@@ -216,6 +216,7 @@ func (s *Server) slimmedTools(level scopes.State) []mcpprobe.Tool {
 		for i := range tools {
 			tools[i] = redefined(s.Tools[i], definitions[i])
 		}
+		mcpprobe.Remember(tools)
 		return tools
 	})
 }

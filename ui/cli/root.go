@@ -40,7 +40,9 @@ func Main() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 
-	s := newSession(app.New(machine))
+	a := app.New(machine)
+	defer a.Close()
+	s := newSession(a)
 	root := s.rootCommand()
 	// Cobra checks words and flags before this hook, so an error from before it is wrong usage.
 	started := false
