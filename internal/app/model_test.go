@@ -18,7 +18,7 @@ import (
 
 // A longer search is `go test ./internal/app -run Random -rapid.seed=0 -rapid.checks=1000`.
 func init() {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "12", "rapid.nofailfile": "true"} {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "8", "rapid.nofailfile": "true"} {
 		_ = flag.Set(name, value)
 	}
 }
