@@ -20,11 +20,14 @@ func init() {
 		ts.Defer(server.Close)
 		ts.Setenv(args[0], server.URL)
 	}
-	// `string NAME JSON` sets a variable to a string that a script could not spell.
-	commands["string"] = func(ts *testscript.TestScript, _ bool, args []string) {
-		var value string
-		ts.Check(json.Unmarshal([]byte(args[1]), &value))
-		ts.Setenv(args[0], value)
+	// `string NAME JSON` sets a variable, and `bytes FILE JSON` a file, to a string that a script could not spell.
+	decode := func(ts *testscript.TestScript, quoted string) (value string) {
+		ts.Check(json.Unmarshal([]byte(quoted), &value))
+		return value
+	}
+	commands["string"] = func(ts *testscript.TestScript, _ bool, args []string) { ts.Setenv(args[0], decode(ts, args[1])) }
+	commands["bytes"] = func(ts *testscript.TestScript, _ bool, args []string) {
+		ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(decode(ts, args[1])), 0o644))
 	}
 	// `tame WORD...` runs mcptrim, whether that fails or not, as text and as JSON. It must print no control character,
 	// and no line that starts with FORGED, which the scripts put after a line end in names.
