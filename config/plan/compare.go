@@ -25,7 +25,7 @@ func (l *launch) misses(v *view, agent string) []miss {
 	var found []miss
 	for _, entry := range l.servers(v, agent) {
 		for _, tool := range l.toCheck(entry) {
-			if want, rule := l.wanted(agent, entry, tool); want != "" {
+			if want, rule := l.wanted(agent, entry, tool); want != "" && (tool != "" || want == scopes.Off || !l.hasNothingOn(agent, entry)) {
 				if verdict := v.Verdict(agent, entry, tool); verdict.Off != (want == scopes.Off) || l.widens(agent, entry, tool, verdict) {
 					found = append(found, miss{entry, tool, want, rule, verdict})
 				}
@@ -36,6 +36,15 @@ func (l *launch) misses(v *view, agent string) []miss {
 		}
 	}
 	return found
+}
+
+// hasNothingOn reports whether each tool of a server is to be off, as when the last one leaves an allow list. Asking for
+// the server back would then let the others in.
+func (l *launch) hasNothingOn(agent string, entry *config.Entry) bool {
+	mayBeOn := func(tool string) bool { want, _ := l.wanted(agent, entry, tool); return want != scopes.Off }
+	known := l.pass.known(entry)
+	return len(known) > 0 && !mayBeOn(config.LaterTool) && !slices.ContainsFunc(known, mayBeOn) &&
+		!slices.ContainsFunc(l.resolver(agent).Named(entry.Name), mayBeOn)
 }
 
 // widens reports whether a mark made for a wider scope lets a tool run unasked where the user's own files ask.
