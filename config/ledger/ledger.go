@@ -41,6 +41,8 @@ type Record struct {
 	Tail *string `json:"tail,omitempty"`
 	// Exclude is the line that keeps the file out of git.
 	Exclude *Exclude `json:"exclude,omitempty"`
+	// Touch turns what is left once all marks are taken back into the user's own bytes, where those two differ.
+	Touch *Stencil `json:"touch,omitempty"`
 	// Mode is the one that the file had before a copy of an entry closed it to other users.
 	Mode fs.FileMode `json:"mode,omitempty"`
 }

@@ -29,7 +29,7 @@ func Back(files *config.Files, record Record) (*Move, error) {
 	}
 	for path, touch := range record.Touches {
 		if doc := m.files.Load(path).Doc; doc != nil {
-			if text, ok := touch.fill(string(doc.Bytes()), leftovers); ok {
+			if text, ok := touch.Fill(string(doc.Bytes()), leftovers); ok {
 				if doc, err = edit.Parse(edit.FormatOf(path), []byte(text)); err == nil {
 					m.files.Put(path, doc)
 				}
@@ -55,7 +55,7 @@ func (m *Move) returnEntries(leftovers string) (exact bool, err error) {
 		if now.File.Err != nil {
 			return false, fmt.Errorf("%s: %s; mend the file first", h.Tilde(now.File.Path), now.File.Problem().Message)
 		}
-		text, ok := hops[i].Entry.fill(m.source(&hops[i]), leftovers)
+		text, ok := hops[i].Entry.Fill(m.source(&hops[i]), leftovers)
 		if values[i].JSON, values[i].Text, _ = strings.Cut(text, "\x00"); ok {
 			continue
 		}

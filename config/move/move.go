@@ -34,7 +34,7 @@ type Record struct {
 	Variables []string `json:"variables,omitempty"`
 	Added     []string `json:"added,omitempty"`
 	// Touches has, by path, what a file needs after the entries are back to have its exact bytes again.
-	Touches map[string]Stencil `json:"touches,omitempty"`
+	Touches map[string]ledger.Stencil `json:"touches,omitempty"`
 	// Leftovers names a private file with the words that did not travel, such as comments, or "".
 	Leftovers string `json:"leftovers,omitempty"`
 }
@@ -48,7 +48,7 @@ type Hop struct {
 	// Found is how many parts of the destination's key existed; -1 if its file did not.
 	Found int `json:"found"`
 	// Entry rebuilds the entry as it was from the one that it became.
-	Entry Stencil `json:"entry"`
+	Entry ledger.Stencil `json:"entry"`
 }
 
 // Spot is a key in a file, which starts with Seed if it has to be made.
@@ -112,7 +112,7 @@ func Make(files *config.Files, items []Item) (*Move, error) {
 		hop := &m.Record.Hops[i]
 		hop.From = spotOf(item.From)
 		was := hop.From.in(files).Node.Value()
-		hop.Entry = cutStencil(was.JSON+"\x00"+was.Text, m.source(hop), &leftovers)
+		hop.Entry = ledger.CutStencil(was.JSON+"\x00"+was.Text, m.source(hop), &leftovers)
 		parent := m.files.Load(hop.From.Path).Get(hop.From.Key[:len(hop.From.Key)-1]...)
 		hop.Index = slices.IndexFunc(parent.Members(), func(member edit.Member) bool { return member.Name == item.From.Name() })
 		if err := m.cut(hop.From, len(hop.From.Key), item.Tidy); err != nil {
@@ -248,10 +248,10 @@ func (m *Move) rehearse(original *config.Files, leftovers string) error {
 	if _, err := back.returnEntries(leftovers); err != nil {
 		return err
 	}
-	m.Record.Touches = map[string]Stencil{}
+	m.Record.Touches = map[string]ledger.Stencil{}
 	for _, path := range m.Record.Paths() {
 		if was, now := original.Load(path).Doc, back.files.Load(path).Doc; was != nil && now != nil && !slices.Equal(was.Bytes(), now.Bytes()) {
-			m.Record.Touches[path] = cutStencil(string(was.Bytes()), string(now.Bytes()), &leftovers)
+			m.Record.Touches[path] = ledger.CutStencil(string(was.Bytes()), string(now.Bytes()), &leftovers)
 		}
 	}
 	if leftovers == "" {

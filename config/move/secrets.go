@@ -36,7 +36,9 @@ func findSecrets(node *edit.Node, key edit.Key, known []config.Secret) []config.
 	}
 	note := func(name, text string, s config.Secret) {
 		const shortest = 8
-		repeats := slices.ContainsFunc(known, func(k config.Secret) bool { return len(k.Value) >= shortest && strings.Contains(text[len(s.Lead):], k.Value) })
+		repeats := slices.ContainsFunc(known, func(k config.Secret) bool {
+			return len(k.Value) >= shortest && strings.Contains(text[len(s.Lead):], k.Value)
+		})
 		if _, err := os.Stat(text); (repeats || isSecret(name, text)) && (err != nil || !filepath.IsAbs(text)) {
 			s.Key, s.Value = key, text[len(s.Lead):]
 			found = append(found, s)

@@ -158,6 +158,9 @@ func (p *planner) drafts(mark ledger.Mark) bool {
 
 // put records a file's new text and marks.
 func (r *Result) put(file *config.File, was *ledger.Record, doc *edit.Doc, now *ledger.Record, adapters []config.Adapter) {
+	if doc != file.Doc {
+		doc = now.Retouch(file.Doc, was, doc)
+	}
 	r.Ledger.Put(file.Real, now)
 	change := commit.Change{Path: now.Path, Real: file.Real, Before: text(file.Doc), After: text(doc), Mode: 0o644}
 	if doc == file.Doc || !change.Changes() {
@@ -214,8 +217,11 @@ func (p *planner) newNotes(result *Result) []string {
 		for _, mark := range without(e.Now, e.Was) {
 			added[e.Real+mark.ID()] = true
 		}
-		if e.Real != e.Path && p.Place.Checkout != p.Place.Project && host.Within(p.Place.Checkout, e.Path) && !host.Within(p.Place.Checkout, e.Real) {
-			notes = append(notes, fmt.Sprintf("%s is a link, so this edit reaches every checkout that shares %s.", p.Files.Host.Tilde(e.Path), p.Files.Host.Tilde(e.Real)))
+		// The edit may have been planned under the main checkout's name for the file.
+		if at := p.Place; at.Checkout != at.Project && host.Within(at.Project, e.Real) {
+			if link := at.Checkout + e.Real[len(at.Project):]; p.Files.Real(link) == e.Real {
+				notes = append(notes, fmt.Sprintf("%s is a link, so this edit reaches every checkout that shares %s.", p.Files.Host.Tilde(link), p.Files.Host.Tilde(e.Real)))
+			}
 		}
 	}
 	for _, n := range p.work.notes {

@@ -1,16 +1,14 @@
-package move
+package ledger
 
 import (
 	"sort"
 	"strings"
-
-	"mcptrim/config/ledger"
 )
 
 // separators are all that a stencil holds of a text.
 const separators = " \t\r\n{}[],:=\"'\x00"
 
-// Stencil rebuilds a text from another that has the same words. It keeps only layout and offsets, so that the journal
+// Stencil rebuilds a text from another that has the same words. It keeps only layout and offsets, so that a record
 // can bring back an entry's bytes without holding its values.
 type Stencil struct {
 	// Source is the digest of the other text.
@@ -26,9 +24,9 @@ type Piece struct {
 	Leftover bool   `json:"leftover,omitempty"`
 }
 
-// cutStencil describes text in terms of source. The words that source lacks are added to the leftovers.
-func cutStencil(text, source string, leftovers *string) Stencil {
-	stencil := Stencil{Source: ledger.Digest([]byte(source))}
+// CutStencil describes text in terms of source. The words that source lacks are added to the leftovers.
+func CutStencil(text, source string, leftovers *string) Stencil {
+	stencil := Stencil{Source: Digest([]byte(source))}
 	for text != "" {
 		rest := strings.TrimLeft(text, separators)
 		piece := Piece{Layout: text[:len(text)-len(rest)]}
@@ -47,9 +45,9 @@ func cutStencil(text, source string, leftovers *string) Stencil {
 	return stencil
 }
 
-// fill returns the text, if source is still what the stencil was cut from and the leftovers are at hand.
-func (s Stencil) fill(source, leftovers string) (string, bool) {
-	if s.Source != ledger.Digest([]byte(source)) {
+// Fill returns the text, if source is still what the stencil was cut from and the leftovers are at hand.
+func (s Stencil) Fill(source, leftovers string) (string, bool) {
+	if s.Source != Digest([]byte(source)) {
 		return "", false
 	}
 	var text strings.Builder
