@@ -92,8 +92,16 @@ func (s *Setup) Warn(at Ref, format string, args ...any) {
 	s.Problems = append(s.Problems, Problem{File: at.File.Path, Line: at.Node.Line(), Message: fmt.Sprintf(format, args...)})
 }
 
+// MaxServers is how many servers one file may define.
+const MaxServers = 1_000
+
 // Members returns a reference to each member of an object of servers, and warns of a name that it holds twice.
 func (s *Setup) Members(object Ref) []Ref {
+	if len(object.Node.Members()) > MaxServers {
+		s.Problems = append(s.Problems, Problem{File: object.File.Path, Line: object.Node.Line(), Blocks: true,
+			Message: fmt.Sprintf("it defines more than the limit of %d servers", MaxServers)})
+		return nil
+	}
 	for _, name := range object.Node.Duplicates() {
 		s.Warn(object.Child(name), "%q is defined twice; the last one counts", name)
 	}

@@ -81,7 +81,8 @@ func (f *Files) Real(path string) string { return f.disk.resolve(path).realPath 
 
 // Names lists a folder, sorted. A missing folder is empty.
 func (f *Files) Names(dir string) []string {
-	if !f.Exists(dir) {
+	// Opening a pipe would wait for a writer.
+	if !f.Exists(dir) || !f.disk.resolve(dir).isDir {
 		return nil
 	}
 	return f.disk.listings.get(dir, func() []string {
@@ -117,6 +118,32 @@ func (f *Files) Find(dir, suffix string, nested bool) []string {
 	}
 	walk(dir, 0)
 	return found
+}
+
+// maxGlobNames bounds the names that one pattern is tried on. With a few links to their own folder, there is no end to them.
+const maxGlobNames = 20_000
+
+// Glob returns the paths that match an absolute pattern, as far as it gets within maxGlobNames.
+func (f *Files) Glob(pattern string) []string {
+	tried := 0
+	var expand func(pattern string) []string
+	expand = func(pattern string) (paths []string) {
+		if !strings.ContainsAny(pattern, "*?[") {
+			return f.Existing(pattern)
+		}
+		for _, dir := range expand(filepath.Dir(pattern)) {
+			for _, name := range f.Names(dir) {
+				if tried++; tried > maxGlobNames {
+					return paths
+				}
+				if matches, _ := filepath.Match(filepath.Base(pattern), name); matches {
+					paths = append(paths, filepath.Join(dir, name))
+				}
+			}
+		}
+		return paths
+	}
+	return expand(pattern)
 }
 
 // Teammate reports whether the snapshot stands for somebody who has only cloned the repository. They have no files

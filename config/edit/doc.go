@@ -20,6 +20,10 @@ import (
 const (
 	// MaxDepth is how deeply lists and objects may nest.
 	MaxDepth = 200
+	// MaxValues is how many values a JSON file may hold. Each takes far more memory than text once it is read.
+	MaxValues = 3_000_000
+	// MaxTOMLBytes is the size of a TOML file, which is always read whole.
+	MaxTOMLBytes = 4 << 20
 	// MaxFrontMatterBytes is the size of a Markdown file's head.
 	MaxFrontMatterBytes = 4 << 20
 	// MaxAliasNodes is how many values YAML aliases may stand for in all.

@@ -3,6 +3,7 @@ package edit
 import (
 	"cmp"
 	"encoding/binary"
+	"fmt"
 	"math/bits"
 	"slices"
 )
@@ -19,6 +20,7 @@ type jsonScanner struct {
 	found  []span
 	record bool // fill found and note quirks: the first scan of a Doc
 	quirks int  // comments and trailing commas so far
+	values int
 	err    error
 }
 
@@ -185,6 +187,9 @@ func (s *jsonScanner) contents(start, depth int) int {
 				return s.fail(at, "a colon is expected after the name")
 			}
 			at = s.space(at + 1)
+		}
+		if s.values++; s.values > MaxValues && s.record {
+			return s.fail(at, fmt.Sprintf("the file holds more than %d values", MaxValues))
 		}
 		if at = s.value(at, depth); at < 0 {
 			return -1

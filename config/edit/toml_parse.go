@@ -2,6 +2,7 @@ package edit
 
 import (
 	"errors"
+	"fmt"
 	"regexp"
 	"sync"
 
@@ -26,6 +27,9 @@ const definedTwice = "this key or table is already defined"
 var quotedText = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`( but got|:)? U\+[0-9A-F]+( '.+')?`) })
 
 func (e tomlEditor) parse() error {
+	if len(e.src) > MaxTOMLBytes {
+		return e.errorAt(0, fmt.Sprintf("the file is larger than %d MiB", MaxTOMLBytes>>20))
+	}
 	e.root = &Node{doc: e.Doc, kind: Object, form: header}
 	r := tomlReader{e.Doc, map[tomlMember]*Node{}}
 	var p unstable.Parser

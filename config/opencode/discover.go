@@ -165,8 +165,8 @@ func (v *view) globUpward(pattern string) []string {
 		path := config.Join(dir, pattern)
 		if !strings.ContainsAny(pattern, "*?[") {
 			found = append(found, v.files.Existing(path)...)
-		} else if matches, err := filepath.Glob(path); err == nil {
-			found = append(found, matches...)
+		} else {
+			found = append(found, v.files.Glob(path)...)
 		}
 	}
 	return found

@@ -22,6 +22,12 @@ const SharedName = ".mcptrim.json"
 
 const version = 1
 
+// Limits on one list of rules. Every folder is planned for each CLI.
+const (
+	MaxRules   = 20_000
+	MaxFolders = 1_000
+)
+
 // PersonalPath returns where the user's own policy lives.
 func PersonalPath(h host.Host) string { return filepath.Join(h.ConfigDir(), "policy.json") }
 
@@ -196,7 +202,10 @@ func (f *File) readRules(list *edit.Node, settle func(*scopes.Rule) error) ([]sc
 	if list.Kind() != edit.List {
 		return nil, f.fault(list, "rules go in a list")
 	}
-	rules := make([]scopes.Rule, len(list.Items()))
+	if len(list.Items()) > MaxRules {
+		return nil, f.fault(list, "there are more than the limit of %d rules", MaxRules)
+	}
+	rules, folders := make([]scopes.Rule, len(list.Items())), map[string]bool{}
 	for i, item := range list.Items() {
 		rule := &rules[i]
 		if f.place != nil {
@@ -211,6 +220,9 @@ func (f *File) readRules(list *edit.Node, settle func(*scopes.Rule) error) ([]sc
 		}
 		if err != nil {
 			return nil, f.fault(item, "bad rule: %v", err)
+		}
+		if folders[rule.Path] = true; len(folders) > MaxFolders {
+			return nil, f.fault(item, "the rules name more than the limit of %d folders", MaxFolders)
 		}
 	}
 	return rules, nil

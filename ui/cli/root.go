@@ -32,6 +32,8 @@ func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) 
 func Main() int {
 	// Most of what a command allocates stays in use until it exits, so early collections would only slow it down.
 	debug.SetGCPercent(400)
+	// With unusually large input, memory matters more than that.
+	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), 512<<20))
 	machine, err := host.Current()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "mcptrim:", err)
