@@ -131,16 +131,6 @@ func (m *Model) discard() tea.Cmd {
 	return m.stage(nil, nil)
 }
 
-func (m *Model) quit() tea.Cmd {
-	if len(m.pending) == 0 {
-		return tea.Quit
-	}
-	return m.open(quitScreen{})
-}
-
-// quitScreen asks before pending changes are lost.
-type quitScreen struct{}
-
 func (quitScreen) title() string { return "Quit" }
 
 func (quitScreen) keys() []binding {

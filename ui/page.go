@@ -139,3 +139,16 @@ func (p *page) flush(l look, words string, width int) {
 	}
 	p.edgeToEdge = extent{first, len(p.lines)}
 }
+
+// excerpt is say for a text that may be long. With most above 0, it takes no more lines than that.
+func (p *page) excerpt(l look, words string, most int) {
+	first := len(p.lines)
+	if most > 0 {
+		const bytesPerCell = 8
+		words = strings.Join(strings.Fields(strings.ToValidUTF8(words[:min(len(words), (most+1)*p.width*bytesPerCell)], "")), " ")
+	}
+	if p.say(l, words); most > 0 && len(p.lines) > first+most {
+		p.lines = p.lines[:first+most]
+		p.lines[first+most-1] = join(p.lines[first+most-1], l.of("…"))
+	}
+}

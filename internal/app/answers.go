@@ -170,3 +170,11 @@ func (a *App) LoadProbed(ctx context.Context, all bool, progress Progress) (*Wor
 	}
 	return w, err
 }
+
+// Unasked returns a probe for each server that may be asked for its tools and has not been by this process.
+func (w *Workspace) Unasked(servers []*Server) []Probe {
+	return slices.DeleteFunc(w.Probes(servers), func(p Probe) bool { return w.app.known(p.key, p.target).fresh })
+}
+
+// Key tells the probe apart from those of other servers, also of the same name.
+func (p Probe) Key() string { return p.key }

@@ -35,8 +35,3 @@ func New(h host.Host) *App {
 		claude.Adapter{}, codex.Adapter{}, opencode.Adapter{}, gemini.Adapter{}, copilot.Adapter{}, qwen.Adapter{},
 	}}
 }
-
-// UsageError is a request that makes no sense as given, as opposed to one that failed.
-type UsageError struct{ Message string }
-
-func (e *UsageError) Error() string { return e.Message }

@@ -46,14 +46,6 @@ func (a *App) Lint(catalog *mcpprobe.Catalog, name string, skip []lint.Rule) *Li
 	return result
 }
 
-// ConfiguredName returns the name of the server that a source names, or "" for a command, a URL or a file.
-func (a *App) ConfiguredName(source Source) string {
-	if source.isURL() || a.namesFile(source.Word) {
-		return ""
-	}
-	return source.Word
-}
-
 // rejections returns a function that says, for each of a server's tools in turn, why CLIs would not take it as it is.
 func (a *App) rejections(server string) func(*mcpprobe.Tool) []string {
 	type wireName struct{ cli, name string }

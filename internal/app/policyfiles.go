@@ -2,7 +2,6 @@ package app
 
 import (
 	"fmt"
-	"path/filepath"
 	"reflect"
 	"slices"
 
@@ -89,10 +88,6 @@ func (w *Workspace) addPolicyEdits(p *Plan, rules []scopes.Rule, result *plan.Re
 	return nil
 }
 
-func (w *Workspace) isLink(file *config.File) bool {
-	return file.Real != filepath.Join(w.files.Real(filepath.Dir(file.Path)), filepath.Base(file.Path))
-}
-
 // hasGates reports whether the ledger has an entry that goes through the gate, in place or as a copy.
 func hasGates(l *ledger.Ledger) bool {
 	for _, record := range l.Files {
@@ -101,31 +96,6 @@ func hasGates(l *ledger.Ledger) bool {
 		}
 	}
 	return false
-}
-
-func (w *Workspace) describeDelta(removed, added []scopes.Rule) []string {
-	var lines []string
-	before := map[scopes.Slot]scopes.Rule{}
-	for _, rule := range removed {
-		before[rule.Slot()] = rule
-	}
-	for _, rule := range added {
-		line := w.DescribeRule(&rule)
-		if old, ok := before[rule.Slot()]; ok && old.State == rule.State {
-			line += " (its tools have changed)"
-		} else if rule.Adopted {
-			line += " (in place of your own setting)"
-		}
-		delete(before, rule.Slot())
-		lines = append(lines, line)
-	}
-	for _, rule := range removed {
-		if _, gone := before[rule.Slot()]; gone {
-			subject, state := ruleWords(&rule)
-			lines = append(lines, fmt.Sprintf("%s no longer %s %s", subject, state, w.DescribeReach(&rule)))
-		}
-	}
-	return lines
 }
 
 // addText adds the change to a file that holds no server, and so can be journalled whole.

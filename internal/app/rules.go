@@ -1,22 +1,9 @@
 package app
 
 import (
-	"fmt"
 	"slices"
 
-	"mcptrim/config"
-	"mcptrim/internal/host"
 	"mcptrim/scopes"
-)
-
-// Sharing says which policy file new rules go in.
-type Sharing int
-
-// The choices. Auto shares a rule on a server that the project itself defines, unless the rule is global.
-const (
-	Auto Sharing = iota
-	Personal
-	Shared
 )
 
 // edited returns the personal rules and this project's shared ones with edits made.
@@ -75,73 +62,6 @@ func yieldMembers(rules []scopes.Rule, family scopes.Rule) {
 	}
 }
 
-// sharingChooser decides where rules go by default.
-type sharingChooser struct {
-	w         *Workspace
-	byProject map[string]bool
-	personal  map[scopes.Launch]*scopes.Resolver
-}
-
-func (c *sharingChooser) shares(rule *scopes.Rule) bool {
-	w := c.w
-	defined, known := c.byProject[rule.Server]
-	if !known {
-		servers, _ := w.Named(rule.Server)
-		defined = slices.ContainsFunc(servers, func(s *Server) bool {
-			return slices.ContainsFunc(s.Entries, func(entry Entry) bool {
-				return entry.Origin == config.FromProject && entry.At.File != nil && w.files.InProject(w.Place, entry.At.File.Path)
-			})
-		})
-		c.byProject[rule.Server] = defined
-	}
-	if !defined || w.unshareable(rule) != nil || rule.Agent != "" && !w.projectsAgent(Where{Agent: rule.Agent, CLI: rule.CLI}) {
-		return false
-	}
-	if rule.State != scopes.On {
-		// How a whole server is loaded is a key of its entry. All else that is not about sending takes the gate.
-		return rule.State.Aspect() == scopes.Sending || rule.State.Aspect() == scopes.Loading && rule.Level() == scopes.ServerLevel
-	}
-	// A shared rule never turns on what the user turned off, so that takes a personal one.
-	launch := w.Place.Launch(rule.CLI, rule.Agent)
-	if c.personal == nil {
-		c.personal = map[scopes.Launch]*scopes.Resolver{}
-	}
-	if c.personal[launch] == nil {
-		c.personal[launch] = scopes.Resolve(w.policy.Personal.Rules, launch)
-	}
-	return !slices.ContainsFunc(append([]string{rule.Tool}, rule.Members...), func(tool string) bool {
-		return c.personal[launch].Tool(rule.Server, tool).Off() || w.blockedPersonally(rule, tool)
-	})
-}
-
-// blockedPersonally reports whether a setting that the user wrote, outside the committed files, keeps a tool off.
-func (w *Workspace) blockedPersonally(rule *scopes.Rule, tool string) bool {
-	servers, _ := w.Named(rule.Server)
-	for _, server := range servers {
-		for _, entry := range server.Entries {
-			verdict := entry.CLI.reader.State(rule.Agent, entry.Entry, tool)
-			if verdict.Off && verdict.At.File != nil && !w.resolver(entry.CLI, rule.Agent).Tool(rule.Server, tool).Off() &&
-				!w.files.Committed(w.Place, verdict.At.File.Path) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// unshareable says why a rule cannot go in the project's committed policy.
-func (w *Workspace) unshareable(rule *scopes.Rule) error {
-	switch {
-	case rule.Scope == scopes.Global:
-		return &UsageError{Message: "a global rule is always personal; leave out --shared, or choose another scope"}
-	case rule.Path == "":
-		return &UsageError{Message: fmt.Sprintf("the agent %s is not the project's own; add --scope project to share a rule for it", rule.Agent)}
-	case host.Within(w.Place.Top(), w.app.Host.Home):
-		return &UsageError{Message: "the home folder is not a project to share rules in; leave out --shared"}
-	}
-	return nil
-}
-
 // withNewMembers takes into each family rule that reaches this folder the tools that have joined its family.
 func (w *Workspace) withNewMembers(rules []scopes.Rule) []scopes.Rule {
 	// offIn names the family rule that keeps a tool off. Being regrouped into a family that is on must not end that.
@@ -185,46 +105,4 @@ func withoutIdleStandIns(rules []scopes.Rule) []scopes.Rule {
 				(standIn.Tool == "" || r.Level() == scopes.ServerLevel || r.Tool == standIn.Tool || slices.Contains(r.Members, standIn.Tool))
 		})
 	})
-}
-
-// DescribeRule says what a rule does: "gitlab family pipelines off in this project".
-func (w *Workspace) DescribeRule(rule *scopes.Rule) string {
-	subject, state := ruleWords(rule)
-	return fmt.Sprintf("%s %s %s", subject, state, w.DescribeReach(rule))
-}
-
-// ruleWords returns what a rule is about and what it makes of that, as they read in a sentence.
-func ruleWords(rule *scopes.Rule) (subject, state string) {
-	switch {
-	case rule.Server == scopes.AnyServer:
-		return "tool search", "switched on"
-	case rule.State == scopes.Defer:
-		return rule.Subject(), "deferred"
-	case rule.State == scopes.Preload:
-		return rule.Subject(), "loaded up front"
-	}
-	return rule.Subject(), string(rule.State)
-}
-
-// DescribeReach says how far a rule reaches: "in this project", "for the agent reviewer, in Codex".
-func (w *Workspace) DescribeReach(rule *scopes.Rule) string {
-	project := "in " + w.app.Host.Tilde(rule.Path)
-	if rule.Path == w.Place.Project {
-		project = "in this project"
-	}
-	reach := project
-	switch {
-	case rule.Scope == scopes.Global:
-		reach = "everywhere"
-	case rule.Scope == scopes.Folder:
-		reach = "in and below " + w.app.Host.Tilde(rule.Path)
-	case rule.Scope == scopes.Agent && rule.Path == "":
-		reach = "for the agent " + rule.Agent
-	case rule.Scope == scopes.Agent:
-		reach = "for the agent " + rule.Agent + " " + project
-	}
-	if cli := w.findCLI(rule.CLI); cli != nil {
-		reach += ", in " + cli.Title + " only"
-	}
-	return reach
 }

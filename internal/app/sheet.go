@@ -1,6 +1,8 @@
 package app
 
 import (
+	"slices"
+
 	"mcptrim/config"
 	"mcptrim/mcpprobe"
 	"mcptrim/scopes"
@@ -147,4 +149,31 @@ func toolWeight(tool *mcpprobe.Tool, bytes int) Weight {
 // readBytes is the size of the text that Tool.Tokens counts.
 func readBytes(tool *mcpprobe.Tool) int {
 	return len(tool.Name) + len(tool.Description) + len(tool.InputSchema)
+}
+
+// Warm does the reading that the first Sheet, Why, Switch and Search would do for some CLIs, so that a screen can call
+// them at any time. It returns their Drift.
+func (w *Workspace) Warm(clis []*CLI, agent string) (drift []string) {
+	sheets := w.Sheets(slices.DeleteFunc(slices.Clone(clis), func(cli *CLI) bool { return !cli.HasAgent(agent) }), agent, nil)
+	inParallel(w.Servers, (*Server).searchTexts)
+	for _, server := range w.Servers {
+		w.forecast(server.Name, []RuleEdit{{Rule: w.Rule(scopes.On, server.Name, Where{Scope: scopes.Project})}})
+	}
+	return w.Drift(sheets)
+}
+
+func toolsOn(sheet *Sheet) int {
+	total := 0
+	for i := range sheet.Servers {
+		total += sheet.Servers[i].ToolsOn
+	}
+	return total
+}
+
+func serversOn(sheet *Sheet) int {
+	total := 0
+	for i := range sheet.Servers {
+		total += min(sheet.Servers[i].ToolsOn, 1)
+	}
+	return total
 }

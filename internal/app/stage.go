@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -164,4 +165,20 @@ func (w *Workspace) OnlyAgent(pending []RuleEdit, selection Selection, where Whe
 		return pending, err
 	}
 	return w.Stage(pending, slices.Concat(w.opposing(pending, rest), rest, kept)...), nil
+}
+
+// Clear returns pending edits that leave a part, and all within it, without an off or an on of its own at a reach.
+func (w *Workspace) Clear(pending []RuleEdit, p Part, where Where) []RuleEdit {
+	server, tools := w.Servers[p.Server], map[string]bool{}
+	for _, i := range p.Tools {
+		tools[server.Tools[i].Name] = true
+	}
+	var removals []RuleEdit
+	for _, rule := range w.forecast(server.Name, pending).rules {
+		within := p.Level() == scopes.ServerLevel || tools[rule.Tool] || p.Tool == "" && rule.Family == p.Family
+		if within && rule.State.Aspect() == scopes.Sending && w.SetHere(&rule, where) && cmp.Or(where.CLI, rule.CLI) == rule.CLI {
+			removals = append(removals, RuleEdit{Rule: rule, Unset: true})
+		}
+	}
+	return w.Stage(pending, removals...)
 }

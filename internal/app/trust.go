@@ -82,22 +82,6 @@ func (c *Consent) Grant(ctx context.Context) error {
 	return approvals.Save(c.app.Host)
 }
 
-// configuredTarget returns how to reach the server of a name, if mcptrim may.
-func (a *App) configuredTarget(name string) (mcpprobe.Target, error) {
-	w, err := a.load(config.NewFiles(a.Host), config.Locate(a.Host.Dir))
-	if err != nil {
-		return mcpprobe.Target{}, err
-	}
-	servers, err := w.Named(name)
-	if err != nil {
-		return mcpprobe.Target{}, err
-	}
-	if probes := w.Probes(servers); len(probes) > 0 {
-		return probes[0].target.Sheltered(a.Host.Home), nil
-	}
-	return mcpprobe.Target{}, fmt.Errorf("%s: %s; %s", name, servers[0].Cause, servers[0].Advice())
-}
-
 // Lines says what approving the item allows, in lines that are fit for a terminal.
 func (item ConsentItem) Lines() []string {
 	lines := []string{"starts " + item.Starts}

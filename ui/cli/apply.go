@@ -9,10 +9,6 @@ import (
 	"mcptrim/internal/text"
 )
 
-func (s *session) fileCommands() []*cobra.Command {
-	return []*cobra.Command{s.applyCommand(), s.undoCommand(), s.resetCommand()}
-}
-
 func (s *session) applyCommand() *cobra.Command {
 	var check, all bool
 	var moved string

@@ -9,10 +9,6 @@ import (
 	"mcptrim/internal/usage"
 )
 
-func (s *session) historyCommands() []*cobra.Command {
-	return []*cobra.Command{s.usageCommand(), s.suggestCommand(), s.traceCommand(), s.costCommand(), s.exportCommand()}
-}
-
 func daysFlag(cmd *cobra.Command, days *int) {
 	cmd.Flags().IntVar(days, "days", app.DefaultDays, "how many days back to read; 0 for all")
 }

@@ -11,10 +11,6 @@ import (
 	"mcptrim/scopes"
 )
 
-func (s *session) scopingCommands() []*cobra.Command {
-	return []*cobra.Command{s.onlyCommand(), s.moveCommand(), s.projectsCommand(), s.preloadCommand(), s.presetCommand()}
-}
-
 // oneServer makes a command take the name of a server and nothing else.
 func (s *session) oneServer(cmd *cobra.Command) {
 	cmd.Args = cobra.MatchAll(needsServer, cobra.MaximumNArgs(1))

@@ -141,16 +141,3 @@ func (s *session) planning(cmd *cobra.Command, plan func(*app.Workspace, []strin
 	}
 	return cmd
 }
-
-// reviewPlanOf loads the workspace, and reviews a plan that is made on it.
-func (s *session) reviewPlanOf(cmd *cobra.Command, plan func(*app.Workspace) (*app.Plan, error)) error {
-	w, err := s.loadToWrite(cmd)
-	if err != nil {
-		return err
-	}
-	p, err := plan(w)
-	if err != nil {
-		return err
-	}
-	return s.review(cmd, p)
-}

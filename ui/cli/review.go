@@ -4,7 +4,6 @@ import (
 	"os"
 	"strings"
 
-	"github.com/muesli/termenv"
 	"github.com/spf13/cobra"
 
 	"mcptrim/config/plan"
@@ -22,31 +21,6 @@ func (s *session) planFlags(cmd *cobra.Command) {
 // gateFlag gives a command that may plan a gate its --no-gate.
 func (s *session) gateFlag(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&s.noGate, "no-gate", false, "leave a gap where only the gate could hold a rule")
-}
-
-// load reads the workspace and waits for the servers whose tools are not known.
-func (s *session) load(cmd *cobra.Command, refresh bool) (*app.Workspace, error) {
-	w, err := s.app.LoadProbed(cmd.Context(), refresh, s.waitingFor)
-	s.progress("")
-	if err != nil {
-		return nil, err
-	}
-	for _, note := range w.Notes {
-		s.warnf("%s", note)
-	}
-	return w, nil
-}
-
-// loadToWrite is load for a command that writes. It refuses at once if it could not go ahead.
-func (s *session) loadToWrite(cmd *cobra.Command) (*app.Workspace, error) {
-	if err := s.mayWrite(); err != nil {
-		return nil, err
-	}
-	return s.load(cmd, false)
-}
-
-func (s *session) waitingFor(servers []string) {
-	s.progress("Listing the tools of " + text.Some(servers, 4) + " …")
 }
 
 // review is the one way from a plan to the disk: show it, ask, apply it, and say what that did.
@@ -174,23 +148,15 @@ func (s *session) planReport(p *app.Plan, applied bool) planReport {
 // orEmpty makes a list print as [] rather than null.
 func orEmpty[T any](list []T) []T { return append([]T{}, list...) }
 
-// style is an SGR parameter.
-type style string
-
-const (
-	plain  style = ""
-	bold   style = "1"
-	faint  style = "2"
-	red    style = "31"
-	green  style = "32"
-	yellow style = "33"
-)
-
-// printStyled writes a line, in colour if that suits the output.
-func (s *session) printStyled(look style, line string) {
-	if look == plain || !isTerminal(os.Stdout) || termenv.EnvNoColor() || s.app.Host.Getenv("TERM") == "dumb" {
-		s.printf("%s\n", line)
-		return
+// reviewPlanOf loads the workspace, and reviews a plan that is made on it.
+func (s *session) reviewPlanOf(cmd *cobra.Command, plan func(*app.Workspace) (*app.Plan, error)) error {
+	w, err := s.loadToWrite(cmd)
+	if err != nil {
+		return err
 	}
-	_, _ = s.out.WriteString("\x1b[" + string(look) + "m" + text.Block(line) + "\x1b[0m\n")
+	p, err := plan(w)
+	if err != nil {
+		return err
+	}
+	return s.review(cmd, p)
 }

@@ -88,13 +88,27 @@ func (s *session) rootCommand() *cobra.Command {
 		id, title string
 		commands  []*cobra.Command
 	}{
-		{"rules", "Weigh and switch tools:", s.ruleCommands()},
-		{"scoping", "Choose where and how servers load:", s.scopingCommands()},
-		{"files", "Keep the files in line:", s.fileCommands()},
-		{"servers", "Reach servers:", s.serverCommands()},
-		{"history", "Learn from past conversations:", s.historyCommands()},
-		{"authors", "Write lighter servers and instructions:", s.authorCommands()},
-		{"wire", "Check and filter what is sent:", s.wireCommands()},
+		{"rules", "Weigh and switch tools:", []*cobra.Command{
+			s.listCommand(), s.offCommand(), s.onCommand(), s.unsetCommand(), s.whyCommand(), s.demoCommand(),
+		}},
+		{"scoping", "Choose where and how servers load:", []*cobra.Command{
+			s.onlyCommand(), s.moveCommand(), s.projectsCommand(), s.preloadCommand(), s.presetCommand(),
+		}},
+		{"files", "Keep the files in line:", []*cobra.Command{
+			s.applyCommand(), s.undoCommand(), s.resetCommand(),
+		}},
+		{"servers", "Reach servers:", []*cobra.Command{
+			s.probeCommand(), s.trustCommand(), s.loginCommand(), s.logoutCommand(),
+		}},
+		{"history", "Learn from past conversations:", []*cobra.Command{
+			s.usageCommand(), s.suggestCommand(), s.traceCommand(), s.costCommand(), s.exportCommand(),
+		}},
+		{"authors", "Write lighter servers and instructions:", []*cobra.Command{
+			s.budgetCommand(), s.lintCommand(), s.diffCommand(), s.slimCommand(), s.splitCommand(),
+		}},
+		{"wire", "Check and filter what is sent:", []*cobra.Command{
+			s.verifyCommand(), s.gateCommand(),
+		}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.id, Title: group.title})
 		for _, cmd := range group.commands {

@@ -104,3 +104,47 @@ func (s *session) confirm(cmd *cobra.Command, question string) (bool, error) {
 		return false, cmd.Context().Err()
 	}
 }
+
+// unaskedWriteFlags is writeFlags for a command that writes only the files it was asked for by name, and so never asks.
+func (s *session) unaskedWriteFlags(cmd *cobra.Command) {
+	s.writeFlags(cmd)
+	cmd.Flags().Lookup("yes").Usage = "accepted for scripts; this command never asks"
+}
+
+// report prints a result as JSON or for people, and ends with exit code 1 unless its check held.
+func (s *session) report(result any, held bool, forPeople func()) error {
+	if !s.json {
+		forPeople()
+	} else if err := s.printJSON(result); err != nil {
+		return err
+	}
+	if !held {
+		return exitCode(exitFailed)
+	}
+	return nil
+}
+
+// load reads the workspace and waits for the servers whose tools are not known.
+func (s *session) load(cmd *cobra.Command, refresh bool) (*app.Workspace, error) {
+	w, err := s.app.LoadProbed(cmd.Context(), refresh, s.waitingFor)
+	s.progress("")
+	if err != nil {
+		return nil, err
+	}
+	for _, note := range w.Notes {
+		s.warnf("%s", note)
+	}
+	return w, nil
+}
+
+// loadToWrite is load for a command that writes. It refuses at once if it could not go ahead.
+func (s *session) loadToWrite(cmd *cobra.Command) (*app.Workspace, error) {
+	if err := s.mayWrite(); err != nil {
+		return nil, err
+	}
+	return s.load(cmd, false)
+}
+
+func (s *session) waitingFor(servers []string) {
+	s.progress("Listing the tools of " + text.Some(servers, 4) + " …")
+}

@@ -52,3 +52,29 @@ func nearest(name string, known []string) []string {
 	slices.SortStableFunc(near, func(a, b string) int { return cmp.Compare(distances[a], distances[b]) })
 	return near[:min(most, len(near))]
 }
+
+// UsageError is a request that makes no sense as given, as opposed to one that failed.
+type UsageError struct{ Message string }
+
+func (e *UsageError) Error() string { return e.Message }
+
+// missing is the error for a family or a tool that the servers of one name lack.
+func missing(kind, name string, servers []*Server) error {
+	var known []string
+	for _, server := range servers {
+		if kind == "family" && server.Catalog == nil {
+			return fmt.Errorf("the families of %s are unknown: %s; %s", server.Name, server.Cause, server.Advice())
+		}
+		for _, f := range server.Families {
+			if kind == "family" {
+				known = append(known, f.Name)
+			} else if sameFamily(f.Name, name) {
+				return fmt.Errorf("%q is a family of %s, not a tool; name it with --family", name, server.Name)
+			}
+		}
+		for i := 0; kind == "tool" && i < len(server.Tools); i++ {
+			known = append(known, server.Tools[i].Name)
+		}
+	}
+	return unknown(kind, name, "in "+servers[0].Name, slices.Compact(slices.Sorted(slices.Values(known))))
+}

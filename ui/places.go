@@ -1,7 +1,6 @@
 package ui
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,27 +10,6 @@ import (
 	"mcptrim/internal/app"
 	"mcptrim/scopes"
 )
-
-// reviewWith reviews a request together with the pending changes.
-func (m *Model) reviewWith(request app.Request) tea.Cmd {
-	if len(m.pending) > 0 {
-		request.Edits, request.Title = m.w.Stage(m.pending, request.Edits...), ""
-	}
-	s := &reviewScreen{request: &request}
-	m.open(s)
-	return s.replan(m)
-}
-
-// reviewOf reviews a plan that is made on the files as they are now.
-func (m *Model) reviewOf(plan func(*app.Workspace) (*app.Plan, error)) tea.Cmd {
-	return m.reviewPlan(func(ctx context.Context) (*app.Plan, error) {
-		w, err := m.app.Load(ctx)
-		if err != nil {
-			return nil, err
-		}
-		return plan(w)
-	})
-}
 
 // placeScreen chooses which projects get a server.
 type placeScreen struct {

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"mcptrim/config"
 	"mcptrim/internal/atomicfile"
 	"mcptrim/internal/secret"
 	"mcptrim/internal/text"
@@ -101,4 +102,28 @@ func (a *App) savedCatalog(path string) (*mcpprobe.Catalog, error) {
 		return nil, cmp.Or(errors.Unwrap(err), err)
 	}
 	return mcpprobe.ParseCatalog(data)
+}
+
+// configuredTarget returns how to reach the server of a name, if mcptrim may.
+func (a *App) configuredTarget(name string) (mcpprobe.Target, error) {
+	w, err := a.load(config.NewFiles(a.Host), config.Locate(a.Host.Dir))
+	if err != nil {
+		return mcpprobe.Target{}, err
+	}
+	servers, err := w.Named(name)
+	if err != nil {
+		return mcpprobe.Target{}, err
+	}
+	if probes := w.Probes(servers); len(probes) > 0 {
+		return probes[0].target.Sheltered(a.Host.Home), nil
+	}
+	return mcpprobe.Target{}, fmt.Errorf("%s: %s; %s", name, servers[0].Cause, servers[0].Advice())
+}
+
+// ConfiguredName returns the name of the server that a source names, or "" for a command, a URL or a file.
+func (a *App) ConfiguredName(source Source) string {
+	if source.isURL() || a.namesFile(source.Word) {
+		return ""
+	}
+	return source.Word
 }

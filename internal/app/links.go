@@ -19,3 +19,7 @@ func (a *App) staysInRepository(path string) error {
 	}
 	return nil
 }
+
+func (w *Workspace) isLink(file *config.File) bool {
+	return file.Real != filepath.Join(w.files.Real(filepath.Dir(file.Path)), filepath.Base(file.Path))
+}

@@ -10,10 +10,6 @@ import (
 	"mcptrim/mcpprobe"
 )
 
-func (s *session) serverCommands() []*cobra.Command {
-	return []*cobra.Command{s.probeCommand(), s.trustCommand(), s.loginCommand(), s.logoutCommand()}
-}
-
 // sourceFlags gives a command that reads a catalog its --header and --timeout.
 func sourceFlags(cmd *cobra.Command) {
 	cmd.Flags().StringArrayP("header", "H", nil, "send `'NAME: VALUE'` to a URL (repeatable)")
@@ -63,4 +59,12 @@ func (s *session) readSource(cmd *cobra.Command, source app.Source) (*mcpprobe.C
 		s.warnf("warning: %s", text.Line(warning))
 	}
 	return catalog, nil
+}
+
+// readPair reads two versions of a server, one after the other, since both may want the same port or lock.
+func (s *session) readPair(cmd *cobra.Command, first, second app.Source) (old, current *mcpprobe.Catalog, err error) {
+	if old, err = s.readSource(cmd, first); err == nil {
+		current, err = s.readSource(cmd, second)
+	}
+	return old, current, err
 }
