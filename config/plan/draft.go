@@ -283,6 +283,9 @@ func (l *launch) askable(agent string, m *miss) bool {
 	switch {
 	case m.want.Aspect() == scopes.Slimming, l.above != nil && m.want != scopes.Off:
 		return false
+	case l.secondary && l.scope == scopes.Folder && m.byAgentRule() && m.want == scopes.On:
+		// A folder with no rules of its own gets no more than those that stand for it.
+		return false
 	case m.rule == nil && agent != "" && m.want == scopes.Off && m.tool == config.LaterTool:
 		return false
 	case m.want == scopes.On && l.twinIsOff(agent, m):

@@ -102,3 +102,9 @@ func TestAnAgentKeepsAServerThatTheGateStopsInAProject(t *testing.T) {
 		}
 	}
 }
+
+func TestAnAgentsGapIsTheSameInEveryFolder(t *testing.T) {
+	follow(t, variant{team: true},
+		step{scopes.On, wish{server: "team", tool: "open_ticket", scope: scopes.Agent}},
+		step{scopes.Off, wish{server: "team", scope: scopes.Project}})
+}
