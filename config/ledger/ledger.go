@@ -45,14 +45,14 @@ type Record struct {
 	Touch *Stencil `json:"touch,omitempty"`
 	// Mode is the one that the file had before a copy of an entry closed it to other users.
 	Mode fs.FileMode `json:"mode,omitempty"`
+	// Order is where the members that marks added stood, in a record that an undo may return to.
+	Order []Position `json:"order,omitempty"`
 }
 
 // Container is a list or object that was missing or empty before marks went into it.
 type Container struct {
 	Key edit.Key    `json:"key"`
 	Old *edit.Value `json:"old,omitempty"` // nil if it was missing
-	// At is where it stood among its siblings, in a record that an undo may return to.
-	At *int `json:"at,omitempty"`
 }
 
 // Mark is a config.Mark as it is stored.

@@ -104,12 +104,7 @@ func (r Record) Present(doc *edit.Doc) *Record {
 			r.Marks = append(r.Marks, mark)
 		}
 	}
-	r.Containers = slices.Clone(r.Containers)
-	for i, container := range r.Containers {
-		if at, ok := reader.find(split(container.Key)); ok && container.Old == nil {
-			r.Containers[i].At = &at
-		}
-	}
+	r.Order = r.positions(reader)
 	return &r
 }
 

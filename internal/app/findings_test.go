@@ -108,3 +108,12 @@ func TestAnAgentsGapIsTheSameInEveryFolder(t *testing.T) {
 		step{scopes.On, wish{server: "team", tool: "open_ticket", scope: scopes.Agent}},
 		step{scopes.Off, wish{server: "team", scope: scopes.Project}})
 }
+
+func TestUndoPutsAnEntryBackBehindAKeyThatWasAddedBeforeIt(t *testing.T) {
+	t.Parallel()
+	s, at := newSession(t, variant{}), wish{server: "db", scope: scopes.Global, dir: "repo"}
+	s.run(scopes.Off, at)
+	s.run("", at)
+	s.handEdit("home/.gemini/settings.json")
+	s.undo()
+}
