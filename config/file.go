@@ -128,3 +128,6 @@ func (r Ref) Cite(h host.Host) string {
 	}
 	return fmt.Sprintf("%s:%d", h.Tilde(r.File.Path), r.Node.Line())
 }
+
+// Seed is the text that the file starts with if it has to be made.
+func (f *File) Seed() string { return f.seed }

@@ -1,17 +1,12 @@
 package config
 
 import (
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
-	"time"
 
 	"mcptrim/config/edit"
-	"mcptrim/internal/atomicfile"
 	"mcptrim/internal/host"
 )
 
@@ -38,8 +33,8 @@ func FilesWith(h host.Host, realPath string) *Files {
 	f, now := NewFiles(h), NewFiles(h)
 	for path := realPath; !now.Exists(path); path = filepath.Dir(path) {
 		dir := filepath.Dir(path)
-		f.disk.paths.get(path, func() resolved { return resolved{path, true, path != realPath} })
-		f.disk.listings.get(dir, func() []string { return slices.Sorted(slices.Values(append(now.Names(dir), filepath.Base(path)))) })
+		f.disk.paths.Get(path, func() resolved { return resolved{path, true, path != realPath} })
+		f.disk.listings.Get(dir, func() []string { return slices.Sorted(slices.Values(append(now.Names(dir), filepath.Base(path)))) })
 	}
 	return f
 }
@@ -54,7 +49,7 @@ func (f *Files) Load(path string) *File {
 	if doc, ok := f.planned[found.realPath]; ok {
 		file.Doc = doc
 	} else if found.exists {
-		parsed := f.disk.docs.get(found.realPath, func() parsed { return parse(found.realPath, edit.FormatOf(path)) })
+		parsed := f.disk.docs.Get(found.realPath, func() parsed { return parse(found.realPath, edit.FormatOf(path)) })
 		file.Doc, file.Err = parsed.doc, parsed.err
 	}
 	return file
@@ -85,7 +80,7 @@ func (f *Files) Names(dir string) []string {
 	if !f.Exists(dir) || !f.disk.resolve(dir).isDir {
 		return nil
 	}
-	return f.disk.listings.get(dir, func() []string {
+	return f.disk.listings.Get(dir, func() []string {
 		entries, _ := os.ReadDir(dir)
 		names := make([]string, len(entries))
 		for i, entry := range entries {
@@ -149,75 +144,3 @@ func (f *Files) Glob(pattern string) []string {
 // Teammate reports whether the snapshot stands for somebody who has only cloned the repository. They have no files
 // outside it and no personal ones in it, and they trust the project.
 func (f *Files) Teammate() bool { return f.clone != "" }
-
-// disk caches what was read, for a snapshot and all that are derived from it.
-type disk struct {
-	paths    cache[resolved]
-	docs     cache[parsed]
-	listings cache[[]string]
-	tracked  cache[trackedFiles]
-}
-
-type resolved struct {
-	realPath      string
-	exists, isDir bool
-}
-
-// resolve follows links one folder at a time, so that the many files below a missing folder cost no system call.
-func (d *disk) resolve(path string) resolved {
-	return d.paths.get(path, func() resolved {
-		parent := filepath.Dir(path)
-		if parent == path {
-			return resolved{path, true, true}
-		}
-		above := d.resolve(parent)
-		found := resolved{realPath: filepath.Join(above.realPath, filepath.Base(path))}
-		if !above.isDir {
-			return found
-		}
-		info, err := os.Lstat(found.realPath)
-		if err == nil && info.Mode()&(fs.ModeSymlink|fs.ModeIrregular) != 0 {
-			found.realPath = host.RealPath(found.realPath)
-			info, err = os.Stat(found.realPath)
-		}
-		found.exists, found.isDir = !errors.Is(err, fs.ErrNotExist), err == nil && info.IsDir()
-		return found
-	})
-}
-
-type parsed struct {
-	doc *edit.Doc
-	err error
-}
-
-// parse reads a file again if it does not parse and has only just changed: a CLI may be halfway through writing it.
-func parse(path string, format edit.Format) parsed {
-	const attempts, pause = 3, 40 * time.Millisecond
-	for attempt := 1; ; attempt++ {
-		data, err := atomicfile.Read(path)
-		if errors.Is(err, fs.ErrNotExist) {
-			return parsed{}
-		} else if err != nil {
-			return parsed{err: err}
-		}
-		doc, err := edit.Parse(format, data)
-		if err == nil {
-			return parsed{doc: doc}
-		}
-		if info, statErr := os.Stat(path); attempt == attempts || statErr != nil || time.Since(info.ModTime()) > time.Second {
-			return parsed{err: err}
-		}
-		time.Sleep(pause)
-	}
-}
-
-// cache computes each key's value once, however many goroutines ask.
-type cache[T any] struct{ values sync.Map }
-
-func (c *cache[T]) get(key string, compute func() T) T {
-	once, ok := c.values.Load(key)
-	if !ok {
-		once, _ = c.values.LoadOrStore(key, sync.OnceValue(compute))
-	}
-	return once.(func() T)()
-}

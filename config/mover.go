@@ -54,6 +54,3 @@ func (s Secret) Replace(entry *edit.Doc, reference string) (*edit.Doc, string, e
 	}
 	return entry, s.Variable, err
 }
-
-// Seed is the text that the file starts with if it has to be made.
-func (f *File) Seed() string { return f.seed }

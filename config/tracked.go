@@ -21,7 +21,7 @@ func (f *Files) Committed(at Place, path string) bool {
 	}
 	for _, top := range []string{at.Checkout, at.Project} {
 		if relative, err := filepath.Rel(top, found.realPath); err == nil && host.Within(top, found.realPath) {
-			tracked := f.disk.tracked.get(top, func() trackedFiles { return listTracked(f.Host, top) })
+			tracked := f.disk.tracked.Get(top, func() trackedFiles { return listTracked(f.Host, top) })
 			return tracked.unknown || tracked.paths[filepath.ToSlash(relative)]
 		}
 	}

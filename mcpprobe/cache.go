@@ -3,11 +3,8 @@ package mcpprobe
 import (
 	"bytes"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"hash/crc32"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"time"
 
@@ -107,14 +104,6 @@ func (c Cache) Load(target Target) (*Catalog, bool) {
 		return nil, false
 	}
 	return catalog, true
-}
-
-// Forget removes the saved catalog of a target, if there is one.
-func (c Cache) Forget(target Target) error {
-	if err := os.Remove(c.path(target)); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
 }
 
 // fieldReader reads what Store wrote. Where that is damaged it returns zeros, and remembers.

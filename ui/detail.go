@@ -121,7 +121,7 @@ func (m *Model) drawStatus(p *page, server *app.Server, brief int) {
 		next = "Space switches it off, and n one tool by name."
 	}
 	if growth := server.Growth(); growth != nil {
-		p.say(warning, fmt.Sprintf("▲ Has %s since it was reviewed, %s. Press d to see where.", growth, text.Age(m.app.Host.Now().Sub(growth.Since))))
+		p.say(warning, fmt.Sprintf("▲ Has %s since it was reviewed, %s. Press d to see where.", growth, m.app.Ago(growth.Since)))
 	}
 	if next != "" {
 		p.excerpt(warning, sentence(server.Cause), brief)
@@ -140,7 +140,7 @@ func (m *Model) drawSummary(p *page, r *row, brief int) {
 		var sent []string
 		for _, cli := range m.weighed() {
 			if t := m.w.Tally(m.sheet(cli, true), r.Part); !t.Absent {
-				at := map[bool]int{true: 0, false: len(sent)}[cli == m.cli]
+				at := either(cli == m.cli, 0, len(sent))
 				sent = slices.Insert(sent, at, text.Count(t.EveryRequest.Tokens)+" by "+cli.Title)
 			}
 		}
@@ -148,7 +148,7 @@ func (m *Model) drawSummary(p *page, r *row, brief int) {
 	}
 	fact("listed", fmt.Sprintf("%s, ~%s tokens (bytes/4: %s)", text.Bytes(t.Bytes), text.Count(t.Tokens), text.Count(t.Bytes/4)))
 	if use := m.use(r); use.Calls > 0 {
-		fact("calls", fmt.Sprintf("%d, last %s", use.Calls, text.Age(m.app.Host.Now().Sub(use.LastUsed))))
+		fact("calls", fmt.Sprintf("%d, last %s", use.Calls, m.app.Ago(use.LastUsed)))
 		fact("results", "~"+text.Count(use.ResultTokens)+" tokens")
 	} else if m.counted() {
 		fact("calls", "none in "+text.Plural(m.past.Conversations(m.scope), "conversation"))
@@ -241,7 +241,7 @@ func (m *Model) drawWhy(p *page, r *row, brief int) {
 	// The names come from the workspace, so it knows them.
 	reasons, _ := m.w.Why(clis, m.where().Agent, r.id.server, tool)
 	for _, reason := range reasons {
-		p.section(reason.Title + "'s files now say " + map[bool]string{true: "on", false: "off"}[reason.On])
+		p.section(reason.Title + "'s files now say " + either(reason.On, "on", "off"))
 		for _, fact := range m.w.Facts(reason) {
 			p.hang(dim.of(fact.Label).left(labelCells), plain, strings.TrimSpace(fact.Text+" "+fact.At))
 		}
@@ -250,11 +250,11 @@ func (m *Model) drawWhy(p *page, r *row, brief int) {
 
 func (m *Model) drawServer(p *page, server *app.Server, brief int) {
 	if server.Display() != "" {
-		p.section(map[bool]string{true: "Address", false: "Command"}[server.Remote()])
+		p.section(either(server.Remote(), "Address", "Command"))
 		p.excerpt(plain, server.Display(), brief)
 	}
 	if catalog := server.Catalog; catalog != nil {
-		p.say(dim, "Tools listed "+text.Age(m.app.Host.Now().Sub(catalog.ProbedAt)))
+		p.say(dim, "Tools listed "+m.app.Ago(catalog.ProbedAt))
 		for _, note := range catalog.Warnings {
 			p.excerpt(warning, note, brief)
 		}

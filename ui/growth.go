@@ -34,7 +34,7 @@ func (s *growthScreen) keys() []binding {
 }
 
 func (s *growthScreen) draw(m *Model, p *page) {
-	p.say(strong, fmt.Sprintf("%s: %s → %s since it was reviewed, %s", s.Server, text.Bytes(s.OldBytes), text.Bytes(s.NewBytes), text.Age(m.app.Host.Now().Sub(s.Since))))
+	p.say(strong, fmt.Sprintf("%s: %s → %s since it was reviewed, %s", s.Server, text.Bytes(s.OldBytes), text.Bytes(s.NewBytes), m.app.Ago(s.Since)))
 	var rows [][]line
 	add := func(ink look, word string, tools []catalogdiff.Resize) {
 		for _, tool := range tools {

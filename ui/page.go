@@ -152,3 +152,11 @@ func (p *page) excerpt(l look, words string, most int) {
 		p.lines[first+most-1] = join(p.lines[first+most-1], l.of("…"))
 	}
 }
+
+// either returns yes if a condition holds, and else no.
+func either[T any](holds bool, yes, no T) T {
+	if holds {
+		return yes
+	}
+	return no
+}

@@ -45,11 +45,7 @@ func (m *Model) openPlaces() tea.Cmd {
 		})
 	}
 	add("Off in this project", "Other projects stay as they are.", func(w *app.Workspace) (*app.Plan, error) {
-		edits, err := w.Set(scopes.Off, app.Selection{Server: name}, app.Where{Scope: scopes.Project, CLI: cli})
-		if err != nil {
-			return nil, err
-		}
-		return w.Plan(app.Request{Edits: edits})
+		return w.PlanOffHere(name, cli)
 	})
 	if outside {
 		add("Move it into this project, for me", "Its definition leaves your own files, and stays out of git.", move(scopes.Project, app.Auto))

@@ -116,15 +116,7 @@ func (s *preloadScreen) addServer(l *app.Loading, server *app.ServerLoading, dep
 	}
 }
 
-func (r *preloadRow) selection() app.Selection {
-	selection := app.Selection{Server: r.server}
-	if r.tool != "" {
-		selection.Tools = []string{r.tool}
-	} else if r.family != "" {
-		selection.Families = []string{r.family}
-	}
-	return selection
-}
+func (r *preloadRow) selection() app.Selection { return app.SelectionOf(r.server, r.family, r.tool) }
 
 func (r *preloadRow) folds() bool { return r.tool == "" && r.server != scopes.AnyServer }
 
@@ -167,7 +159,7 @@ func (s *preloadScreen) keys() []binding {
 func (s *preloadScreen) toggle(m *Model, edits []app.RuleEdit) tea.Cmd {
 	before := len(s.switched)
 	had := slices.ContainsFunc(s.switched, edits[len(edits)-1].Same)
-	s.switched = slices.DeleteFunc(slices.Clone(s.switched), func(edit app.RuleEdit) bool { return slices.ContainsFunc(edits, edit.Same) })
+	s.switched = app.Unstage(s.switched, edits)
 	if !had {
 		s.switched = append(s.switched, edits...)
 	}
@@ -206,7 +198,7 @@ func (s *preloadScreen) draw(m *Model, p *page) {
 	for i := range s.rows {
 		r, arrow := &s.rows[i], "  "
 		if r.folds() {
-			arrow = map[bool]string{false: "▸ ", true: "▾ "}[s.open[r.preloadID]]
+			arrow = either(s.open[r.preloadID], "▾ ", "▸ ")
 		}
 		row := []line{join(blank(2*r.depth), dim.of(arrow), plain.of(r.name)), s.state(r), nil, nil}
 		if r.server != scopes.AnyServer {

@@ -6,7 +6,6 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"mcptrim/internal/app"
-	"mcptrim/scopes"
 )
 
 // presetsScreen lists the presets, and applies, saves and deletes them.
@@ -56,8 +55,7 @@ func (m *Model) savePreset() tea.Cmd {
 }
 
 func (s *presetsScreen) draw(m *Model, p *page) {
-	reach := m.w.Rule(scopes.Off, "", m.where())
-	p.say(strong, "Apply a preset "+m.w.DescribeReach(&reach))
+	p.say(strong, "Apply a preset "+m.w.DescribeWhere(m.where()))
 	for i, preset := range s.presets {
 		p.gap()
 		p.item(func() {

@@ -51,8 +51,7 @@ func (m *Model) setReach(scope scopes.Scope, agent string) tea.Cmd {
 }
 
 func (m *Model) tellReach() tea.Cmd {
-	rule := m.w.Rule(scopes.Off, "", m.where())
-	reach := m.w.DescribeReach(&rule)
+	reach := m.w.DescribeWhere(m.where())
 	if !m.onlyCLI {
 		reach += ", in every CLI"
 	}

@@ -108,7 +108,7 @@ func (s *reviewScreen) draw(m *Model, p *page) {
 	}
 	if s.request != nil {
 		sharing := map[app.Sharing]string{app.Auto: "personal unless the project defines the server", app.Personal: "personal", app.Shared: "shared with the team"}
-		p.say(dim, fmt.Sprintf("Rules are %s. The gate is %s.", sharing[s.request.Sharing], map[bool]string{false: "allowed", true: "ruled out"}[s.request.NoGate]))
+		p.say(dim, fmt.Sprintf("Rules are %s. The gate is %s.", sharing[s.request.Sharing], either(s.request.NoGate, "ruled out", "allowed")))
 	}
 	m.drawSavings(p, s.plan)
 	m.drawCaveats(p, s.plan)

@@ -59,21 +59,15 @@ func (m *Model) headingRow(c columns) line {
 		dim.of("bytes").right(c.bytes), title("tokens", byWeight).right(tokensCells), blank(c.bar), title("sent", bySent).right(sentCells), title("calls", byCalls).right(c.calls))
 }
 
-// mark shows a state by its shape. A rule that does not hold is never an off.
+// mark is Tally.Mark in colour.
 func mark(t app.Tally) line {
 	switch {
-	case t.Absent:
-		return dim.of("-")
-	case t.Unheld:
-		return bad.of("!")
-	case t.Withheld:
-		return bad.of("×")
-	case !t.On:
-		return dim.of("○")
-	case t.Partly():
-		return lit.of("◐")
+	case !t.Absent && (t.Unheld || t.Withheld):
+		return bad.of(t.Mark())
+	case t.Absent || !t.On:
+		return dim.of(t.Mark())
 	}
-	return lit.of("●")
+	return lit.of(t.Mark())
 }
 
 // stateWords is mark in words.
@@ -115,11 +109,7 @@ func (m *Model) drawRow(r *row, c columns) line {
 	}
 	start, size, tokens, sent := lead(cells+toolsCells), "?", "?", "?"
 	if r.Tool == "" {
-		tools := strconv.Itoa(t.Tools)
-		if t.ToolsOn < t.Tools {
-			tools = strconv.Itoa(t.ToolsOn) + "/" + tools
-		}
-		count := ink.of(" " + tools)
+		count := ink.of(" " + t.Count())
 		start = join(lead(cells+toolsCells-count.width()), count)
 	}
 	if server.Catalog != nil {
@@ -182,8 +172,8 @@ func (m *Model) badges(r *row) line {
 	if r.depth > 0 || server.Catalog == nil {
 		return badges
 	}
-	if level := m.sheet(m.cli, true).Servers[r.Server].Slim; level != "" && level != scopes.Full {
-		badges = join(badges, accent.f(" %s", level))
+	if state := &m.sheet(m.cli, true).Servers[r.Server]; state.Slimmed() {
+		badges = join(badges, accent.f(" %s", state.Slim))
 	}
 	if growth := server.Growth(); growth != nil {
 		badges = join(badges, warning.f(" ▲ grown %s", text.Bytes(growth.Bytes)))

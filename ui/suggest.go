@@ -2,7 +2,6 @@ package ui
 
 import (
 	"context"
-	"slices"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -37,21 +36,10 @@ func (s *suggestScreen) keys() []binding {
 
 func (s *suggestScreen) toggle(m *Model) tea.Cmd {
 	edits := app.EditsFor(s.plan.Suggestions[m.chosen()])
-	if m.staged(edits) {
-		return m.stage(m.without(edits), nil)
+	if m.w.Staged(m.pending, edits) {
+		return m.stage(app.Unstage(m.pending, edits), nil)
 	}
 	return m.stage(m.w.Stage(m.pending, edits...), nil)
-}
-
-// without returns the pending edits, less some.
-func (m *Model) without(edits []app.RuleEdit) []app.RuleEdit {
-	return slices.DeleteFunc(slices.Clone(m.pending), func(pending app.RuleEdit) bool { return slices.ContainsFunc(edits, pending.Same) })
-}
-
-// staged reports whether all that some edits would change is pending.
-func (m *Model) staged(edits []app.RuleEdit) bool {
-	needed := m.w.Stage(nil, edits...)
-	return len(needed) > 0 && len(m.pending)-len(m.without(needed)) == len(needed)
 }
 
 func (s *suggestScreen) draw(m *Model, p *page) {
@@ -63,7 +51,7 @@ func (s *suggestScreen) draw(m *Model, p *page) {
 	}
 	for _, suggestion := range s.plan.Suggestions {
 		box := dim.of("[ ] ")
-		if m.staged(app.EditsFor(suggestion)) {
+		if m.w.Staged(m.pending, app.EditsFor(suggestion)) {
 			box = warning.of("[*] ")
 		}
 		p.gap()

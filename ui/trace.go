@@ -67,7 +67,7 @@ func (s *traceScreen) draw(m *Model, p *page) {
 		return
 	}
 	p.add(strong.f("%s, %s input tokens", text.Plural(t.Requests, "request"), text.Count(t.InputTokens)),
-		dim.f("  %s, %s, %d of %d", t.CLI, text.Age(m.app.Host.Now().Sub(t.Last)), s.at+1, len(s.conversations)))
+		dim.f("  %s, %s, %d of %d", t.CLI, m.app.Ago(t.Last), s.at+1, len(s.conversations)))
 	if s.bill.Cached != nil {
 		p.say(plain, fmt.Sprintf("%s at list prices; %s had nothing been cached.", cost.Dollars(*s.bill.Cached), cost.Dollars(*s.bill.Plain)))
 	}
@@ -75,7 +75,7 @@ func (s *traceScreen) draw(m *Model, p *page) {
 	p.add(heading.of("Input tokens per request"), dim.of("  c compacted, x lost the cache, ! large result"))
 	height := clamp(m.height/5, 4, 10)
 	for i, row := range t.Chart(p.width-axisCells-1, height) {
-		ink := map[bool]look{false: accent, true: warning}[i == height]
+		ink := either(i == height, warning, accent)
 		p.add(dim.of(map[int]string{0: text.Count(t.PeakTokens), height - 1: "0"}[i]).right(axisCells), blank(1), ink.of(row))
 	}
 	rows := [][]line{append([]line{heading.of("What filled it (estimates)")}, headings("calls", "tokens", "charged", "")...)}

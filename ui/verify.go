@@ -75,7 +75,7 @@ func (s *verifyScreen) draw(_ *Model, p *page) {
 		for _, cell := range cells {
 			row = append(row, plain.of(cell))
 		}
-		row[len(row)-1][0].look = map[bool]look{true: good, false: bad}[s.report.CLIs[i].OK]
+		row[len(row)-1][0].look = either(s.report.CLIs[i].OK, good, bad)
 		rows = append(rows, row)
 	}
 	p.gap()

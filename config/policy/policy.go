@@ -47,7 +47,7 @@ type File struct {
 type Policy struct {
 	Personal *File
 	files    *config.Files
-	shared   sync.Map // checkout top → *File
+	shared   sync.Map // the folder of the file, and the top of the checkout → *File
 }
 
 // Load reads the personal policy at a path. A missing or empty file has no rules.

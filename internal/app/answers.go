@@ -42,7 +42,7 @@ func (a *App) failurePath(key string) string { return filepath.Join(a.catalogs()
 
 // known returns the latest answer of a server, from this process or the cache.
 func (a *App) known(key string, target mcpprobe.Target) Answer {
-	return a.answers.get(key, func() Answer {
+	return a.answers.Get(key, func() Answer {
 		answer := Answer{key: key}
 		if answer.catalog, _ = a.catalogs().Load(target); answer.catalog != nil {
 			a.remember(key, answer.catalog)
@@ -91,7 +91,7 @@ func (p Probe) Run(ctx context.Context) Answer {
 	} else {
 		_ = os.Remove(a.failurePath(p.key))
 	}
-	a.answers.set(p.key, answer)
+	a.answers.Set(p.key, answer)
 	return answer
 }
 

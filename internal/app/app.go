@@ -1,4 +1,3 @@
-// Package app holds the use cases. The terminal app and the commands both call these and add no logic of their own.
 package app
 
 import (
@@ -12,6 +11,7 @@ import (
 	"mcptrim/config/opencode"
 	"mcptrim/config/qwen"
 	"mcptrim/internal/host"
+	"mcptrim/internal/memo"
 )
 
 // App runs use cases on one machine, from one launch folder.
@@ -23,7 +23,7 @@ type App struct {
 	// BeforeStep, if set, runs before each step of an apply that changes the disk, and can make it fail.
 	BeforeStep func() error
 
-	answers    memo[string, Answer]
+	answers    memo.Map[string, Answer]
 	probeSlots chan struct{}
 	// measured has, for each catalog's key, the function that saves what has been measured of it.
 	measured sync.Map

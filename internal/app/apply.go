@@ -9,7 +9,6 @@ import (
 	"slices"
 	"time"
 
-	"mcptrim/config"
 	"mcptrim/config/commit"
 	"mcptrim/config/plan"
 	"mcptrim/internal/journal"
@@ -58,7 +57,7 @@ func (p *Plan) Apply(ctx context.Context) (*Plan, error) {
 	stale := time.Since(p.made) > planLife
 	for attempt := 1; ; attempt++ {
 		if stale {
-			w, err := a.load(config.NewFiles(a.Host), config.Locate(a.Host.Dir))
+			w, err := a.loadIn(a.Host.Dir)
 			if err != nil {
 				return nil, err
 			}

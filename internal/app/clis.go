@@ -8,6 +8,7 @@ import (
 
 	"mcptrim/config"
 	"mcptrim/config/state"
+	"mcptrim/internal/memo"
 	"mcptrim/internal/proc"
 	"mcptrim/scopes"
 )
@@ -25,7 +26,7 @@ type CLI struct {
 	stored map[storedKey]*stored
 	// lock guards stored while servers are recalled side by side.
 	lock      sync.Mutex
-	resolvers memo[string, *scopes.Resolver]
+	resolvers memo.Map[string, *scopes.Resolver]
 }
 
 // HasAgent reports whether the CLI has an agent of that name. Every CLI has the main one, "".
@@ -98,7 +99,7 @@ func agentNames(clis []*CLI) []string {
 			names = append(names, agent.Name)
 		}
 	}
-	return slices.Compact(slices.Sorted(slices.Values(names)))
+	return distinct(names)
 }
 
 // AgentsOwnFirst is Agents with those that a file defines before the built-in ones.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"mcptrim/internal/cost"
 )
@@ -37,10 +38,13 @@ type FigureCost struct {
 // PricesFile is where the user can override and add prices.
 func (a *App) PricesFile() string { return filepath.Join(a.Host.ConfigDir(), "prices.json") }
 
+func (a *App) prices() (*cost.Prices, error) { return cost.LoadPrices(a.PricesFile()) }
+
 func (q *CostQuery) check() error {
+	tokens := []int{q.DefinitionTokens, q.OtherTokens, q.FirstTokens, q.LaterTokens}
 	problem := ""
 	switch {
-	case min(q.DefinitionTokens, q.OtherTokens, q.FirstTokens, q.LaterTokens) < 0 || max(q.DefinitionTokens, q.OtherTokens, q.FirstTokens, q.LaterTokens) > maxTokens:
+	case slices.Min(tokens) < 0 || slices.Max(tokens) > maxTokens:
 		problem = fmt.Sprintf("a number of tokens lies between 0 and %d", maxTokens)
 	case q.Requests < 1 || q.Requests > maxRequests:
 		problem = fmt.Sprintf("--requests takes a number from 1 to %d", maxRequests)
@@ -80,7 +84,7 @@ func (a *App) CostOfFigures(q CostQuery) (*FigureCost, error) {
 	if err := q.check(); err != nil {
 		return nil, err
 	}
-	prices, err := cost.LoadPrices(a.PricesFile())
+	prices, err := a.prices()
 	if err != nil {
 		return nil, err
 	}
@@ -94,7 +98,7 @@ func (a *App) CostOfFigures(q CostQuery) (*FigureCost, error) {
 
 // CostOfConversation prices a conversation. Its text is read to find independent calls, and kept nowhere.
 func (a *App) CostOfConversation(ctx context.Context, cli, id string) (*cost.Bill, error) {
-	prices, err := cost.LoadPrices(a.PricesFile())
+	prices, err := a.prices()
 	if err != nil {
 		return nil, err
 	}

@@ -33,7 +33,7 @@ func (w *Workspace) CostOfSetup(ctx context.Context, q CostQuery) ([]SetupCost, 
 	if err != nil {
 		return nil, err
 	}
-	prices, err := cost.LoadPrices(w.app.PricesFile())
+	prices, err := w.app.prices()
 	if err != nil {
 		return nil, err
 	}

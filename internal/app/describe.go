@@ -3,6 +3,7 @@ package app
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"mcptrim/config"
 	"mcptrim/config/plan"
@@ -117,3 +118,11 @@ func (a *App) Describe(problem config.Problem) string {
 	}
 	return fmt.Sprintf("%s:%d: %s", a.Host.Tilde(problem.File), problem.Line, problem.Message)
 }
+
+// DescribeWhere is DescribeReach for the rules that would be set at a reach.
+func (w *Workspace) DescribeWhere(where Where) string {
+	return w.DescribeReach(new(w.Rule(scopes.Off, "", where)))
+}
+
+// Ago says how long before now something happened.
+func (a *App) Ago(t time.Time) string { return text.Age(a.Host.Now().Sub(t)) }

@@ -59,7 +59,7 @@ func (w *Workspace) staleRules() []string {
 		if len(servers) == 0 && rule.Scope != scopes.Global && !rule.Shared && len(w.Problems) == 0 {
 			found = append(found, fmt.Sprintf("No CLI has the server %s here any more; `mcptrim unset %s --all` drops its rules.", rule.Server, text.Shell(rule.Server)))
 		}
-		if len(servers) == 0 || slices.ContainsFunc(servers, func(s *Server) bool { return s.Status != OK }) {
+		if len(servers) == 0 || !allListed(servers) {
 			continue
 		}
 		if listed[rule.Server] == nil {

@@ -1,12 +1,8 @@
 package app
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 	"strings"
-
-	"github.com/agnivade/levenshtein"
 
 	"mcptrim/internal/text"
 )
@@ -24,33 +20,13 @@ func unknown(kind, name, where string, known []string) error {
 
 func (e *UnknownError) Error() string {
 	message := fmt.Sprintf("there is no %s %q %s", e.Kind, e.Name, text.Line(e.where))
-	if near := nearest(e.Name, e.known); len(near) > 0 {
+	if near := text.Nearest(e.Name, e.known); len(near) > 0 {
 		return fmt.Sprintf("%s; did you mean %s?", message, text.Line(strings.Join(near, " or ")))
 	}
 	if len(e.known) == 0 {
 		return message
 	}
 	return fmt.Sprintf("%s; choose from %s", message, text.Some(e.known, 12))
-}
-
-// nearest returns up to three names that are a slip away from the given one, or that contain it.
-func nearest(name string, known []string) []string {
-	const most, longest = 3, 256
-	name = strings.ToLower(name)
-	if name == "" || len(name) > longest {
-		return nil
-	}
-	distances := map[string]int{}
-	var near []string
-	for _, candidate := range known {
-		lower := strings.ToLower(candidate)
-		distance := levenshtein.ComputeDistance(name, lower[:min(len(lower), longest)])
-		if distance <= min(2, len(name)/2) || len(name) > 2 && (strings.Contains(lower, name) || len(lower) > 3 && strings.HasSuffix(name, lower)) {
-			distances[candidate], near = distance, append(near, candidate)
-		}
-	}
-	slices.SortStableFunc(near, func(a, b string) int { return cmp.Compare(distances[a], distances[b]) })
-	return near[:min(most, len(near))]
 }
 
 // UsageError is a request that makes no sense as given, as opposed to one that failed.
@@ -76,5 +52,9 @@ func missing(kind, name string, servers []*Server) error {
 			known = append(known, server.Tools[i].Name)
 		}
 	}
-	return unknown(kind, name, "in "+servers[0].Name, slices.Compact(slices.Sorted(slices.Values(known))))
+	return unknown(kind, name, "in "+servers[0].Name, distinct(known))
+}
+
+func (w *Workspace) notAProject(server string) error {
+	return fmt.Errorf("%s is not a project; run this in the one that needs %s", w.app.Host.Tilde(w.Place.Top()), server)
 }

@@ -17,7 +17,7 @@ type Exported struct {
 
 // Export writes the tools that a CLI sends from here, or for "", that any does. Named servers narrow it.
 func (w *Workspace) Export(cli string, names []string, options export.Options) (*Exported, error) {
-	prices, err := cost.LoadPrices(w.app.PricesFile())
+	prices, err := w.app.prices()
 	if err != nil {
 		return nil, err
 	}

@@ -133,7 +133,7 @@ func (w *Workspace) Select(selection Selection, filter Filter) (Selection, error
 			}
 		}
 	}
-	if narrowed.Tools = slices.Compact(slices.Sorted(slices.Values(narrowed.Tools))); len(narrowed.Tools) == 0 {
+	if narrowed.Tools = distinct(narrowed.Tools); len(narrowed.Tools) == 0 {
 		return selection, fmt.Errorf("%s has no tool that fits: %s", selection.Server, filter)
 	}
 	return narrowed, nil

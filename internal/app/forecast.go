@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"mcptrim/internal/memo"
 	"mcptrim/scopes"
 )
 
@@ -12,7 +13,7 @@ import (
 type forecast struct {
 	edits     []RuleEdit
 	rules     []scopes.Rule
-	resolvers memo[scopes.Launch, *scopes.Resolver]
+	resolvers memo.Map[scopes.Launch, *scopes.Resolver]
 }
 
 // forecasts keeps the latest of each server. It is locked, since sheets are made side by side.
@@ -58,5 +59,5 @@ func (f *forecast) isOf(server string, pending []RuleEdit) bool {
 }
 
 func (f *forecast) resolver(launch scopes.Launch) *scopes.Resolver {
-	return f.resolvers.get(launch, func() *scopes.Resolver { return scopes.Resolve(f.rules, launch) })
+	return f.resolvers.Get(launch, func() *scopes.Resolver { return scopes.Resolve(f.rules, launch) })
 }

@@ -3,7 +3,6 @@ package app
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"mcptrim/config"
 	"mcptrim/config/policy"
@@ -27,9 +26,8 @@ func (a *App) Gate(ctx context.Context, words config.GateWords, command []string
 
 func (a *App) gateRules(words config.GateWords) (gate.Rules, error) {
 	rules := gate.Rules{Server: words.Server}
-	i := slices.IndexFunc(a.Adapters, func(adapter config.Adapter) bool { return adapter.Traits().Name == words.CLI })
-	if i >= 0 {
-		rules.PreloadKey = a.Adapters[i].Traits().PreloadKey
+	if adapter, err := a.adapterNamed(words.CLI); err == nil {
+		rules.PreloadKey = adapter.Traits().PreloadKey
 	}
 	p, err := policy.Load(config.NewFiles(a.Host), a.Host.Abs(cmp.Or(words.Policy, policy.PersonalPath(a.Host))))
 	if err != nil {

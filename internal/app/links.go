@@ -23,3 +23,8 @@ func (a *App) staysInRepository(path string) error {
 func (w *Workspace) isLink(file *config.File) bool {
 	return file.Real != filepath.Join(w.files.Real(filepath.Dir(file.Path)), filepath.Base(file.Path))
 }
+
+// leavesProject says why a file that links out of its project is not written.
+func leavesProject(file string) string {
+	return file + " is a link that leaves the project, so mcptrim does not write through it"
+}

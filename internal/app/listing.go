@@ -44,6 +44,30 @@ type ListedServer struct {
 	Weight Sent `json:"-"`
 }
 
+// Tally adds up some of the server's tools, given as indexes into Tools.
+func (s *ListedServer) Tally(tools ...int) (t Tally) {
+	for _, i := range tools {
+		listed := &s.Tools[i]
+		t.add(&s.Server.Tools[i], &State{On: listed.Enabled, Unheld: listed.Unheld, Sent: listed.Weight})
+	}
+	return t
+}
+
+// Total adds up the whole server. If it is on and has no catalog, the tools that nobody can name count as one that is on.
+func (s *ListedServer) Total() Tally {
+	all := make([]int, len(s.Tools))
+	for i := range all {
+		all[i] = i
+	}
+	t := s.Tally(all...)
+	t.Unheld, t.Sent = t.Unheld || s.Unheld, s.Weight
+	if s.Enabled && s.Server.Catalog == nil {
+		t.Tools, t.ToolsOn = t.Tools+1, t.ToolsOn+1
+	}
+	t.On = t.ToolsOn > 0 || s.Enabled && t.Tools == 0
+	return t
+}
+
 // ListedTool is one tool of a listing. It is enabled if any of the CLIs sends it, and Sent is for the one that sends most.
 type ListedTool struct {
 	Name    string       `json:"name"`
@@ -78,10 +102,8 @@ type InstructionFile struct {
 
 // List reports on the CLI of a name, or with "", on all that have servers here. Servers may narrow it to some of them.
 func (w *Workspace) List(cli, agent string, servers ...string) (*Listing, error) {
-	for _, name := range servers {
-		if _, err := w.Named(name); err != nil {
-			return nil, err
-		}
+	if err := w.checkServers(servers); err != nil {
+		return nil, err
 	}
 	clis, err := w.Chosen(cli, agent)
 	if err != nil {
@@ -98,7 +120,7 @@ func (w *Workspace) List(cli, agent string, servers ...string) (*Listing, error)
 		}
 	}
 	for _, sheet := range sheets {
-		listing.CLIs = append(listing.CLIs, ListedCLI{sheet.CLI.Name, sheet.CLI.Title, sheet.Sent, sheet.CarriedBytes, toolsOn(sheet), sheet.Unweighed, sheet.CLI.WindowTokens, sheet.Notes})
+		listing.CLIs = append(listing.CLIs, ListedCLI{sheet.CLI.Name, sheet.CLI.Title, sheet.Sent, sheet.CarriedBytes, sheet.toolsOn(), sheet.Unweighed, sheet.CLI.WindowTokens, sheet.Notes})
 	}
 	for _, problem := range w.Problems {
 		listing.Problems = append(listing.Problems, w.app.Describe(problem))
@@ -121,7 +143,7 @@ func listServer(server *Server, index int, sheets []*Sheet) ListedServer {
 		}
 		listed.CLIs, heaviest = append(listed.CLIs, sheet.CLI.Name), heavier(heaviest, state.Sent)
 		listed.Enabled, listed.Unheld = listed.Enabled || state.On, listed.Unheld || state.Unheld
-		if state.Slim != "" && state.Slim != scopes.Full {
+		if state.Slimmed() {
 			listed.Slim = state.Slim
 		}
 		for i, tool := range state.Tools {
@@ -140,17 +162,6 @@ func listServer(server *Server, index int, sheets []*Sheet) ListedServer {
 		listed.ProbedAt, listed.Warnings, listed.Weight = &catalog.ProbedAt, catalog.Warnings, heaviest
 	}
 	return listed
-}
-
-func heavier(a, b Sent) Sent {
-	if b.EveryRequest.Bytes > a.EveryRequest.Bytes || b.EveryRequest.Bytes == a.EveryRequest.Bytes && b.OnDemand.Bytes > a.OnDemand.Bytes {
-		return b
-	}
-	return a
-}
-
-func (s Sent) inBytes() *config.Sent {
-	return &config.Sent{EveryRequest: s.EveryRequest.Bytes, OnDemand: s.OnDemand.Bytes}
 }
 
 // InstructionFiles returns the start-up files that the CLIs load here. Their tokens are estimated from their size.

@@ -4,10 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os/exec"
 	"path/filepath"
-	"runtime"
-	"strings"
 
 	"mcptrim/internal/proc"
 	"mcptrim/mcpprobe"
@@ -60,7 +57,7 @@ func (a *App) signIn(ctx context.Context, target mcpprobe.Target, prompt LoginPr
 	if !prompt.NoBrowser {
 		flow.Visit = func(address string) {
 			prompt.Visit(address)
-			a.openBrowser(address)
+			proc.OpenBrowser(a.Host, address)
 		}
 	}
 	usesKeyring, err := a.logins().SignIn(ctx, target.URL, challenge, flow)
@@ -75,23 +72,6 @@ func (a *App) signIn(ctx context.Context, target mcpprobe.Target, prompt LoginPr
 		return nil, fmt.Errorf("the token is saved, but listing tools with it failed: %w", err)
 	}
 	return result, nil
-}
-
-// openBrowser does its best, and no more: the user has the address too. The browser is meant to outlive mcptrim.
-func (a *App) openBrowser(address string) {
-	opener := []string{"xdg-open"}
-	switch chosen := strings.Fields(a.Host.Getenv("BROWSER")); {
-	case len(chosen) > 0:
-		opener = chosen
-	case runtime.GOOS == "darwin":
-		opener = []string{"open"}
-	case runtime.GOOS == "windows":
-		opener = []string{"rundll32", "url.dll,FileProtocolHandler"}
-	}
-	if path, err := proc.LookPath(opener[0], a.Host.Dir, a.Host.Env); err == nil {
-		browser := &exec.Cmd{Path: path, Args: append(opener, address), Env: a.Host.Env}
-		go func() { _ = browser.Run() }()
-	}
 }
 
 // Logout forgets the login of a remote server, and reports whether there was one.

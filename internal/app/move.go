@@ -111,7 +111,7 @@ func (m *moving) approve(files *config.Files) error {
 		}
 		was := m.routes[i].entry
 		if key := targetKey(entry); a.known(key, entry.Target).catalog == nil {
-			a.answers.set(key, Answer{key: key, catalog: a.known(targetKey(was), was.Target).catalog})
+			a.answers.Set(key, Answer{key: key, catalog: a.known(targetKey(was), was.Target).catalog})
 		}
 		// A value that the repository supplies is not the user's to have moved.
 		if !approvals.Allows(m.w.Place, entry) && len(entry.Borrowed) <= len(was.Borrowed) {
@@ -224,7 +224,7 @@ func (m *moving) explain(moved *move.Move, owned *ledger.Ledger) {
 			notes = append(notes, "The files in this checkout do not reach the project's other worktrees.")
 		}
 	}
-	if mixed = slices.Compact(slices.Sorted(slices.Values(mixed))); len(mixed) > 0 {
+	if mixed = distinct(mixed); len(mixed) > 0 {
 		notes = append(notes, "Your personal rules are also written in "+strings.Join(mixed, ", ")+". Before you commit, `git add` and then `mcptrim apply` take them out.")
 	}
 	for _, note := range notes {

@@ -2,6 +2,7 @@ package app
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -12,7 +13,6 @@ import (
 	"mcptrim/config/ledger"
 	"mcptrim/config/move"
 	"mcptrim/config/plan"
-	"mcptrim/internal/host"
 	"mcptrim/internal/text"
 	"mcptrim/scopes"
 )
@@ -59,8 +59,8 @@ func (m *moving) checkRequest() error {
 		return &UsageError{Message: "--to takes project or global"}
 	case m.To == scopes.Global && m.Sharing == Shared:
 		return &UsageError{Message: "a global server is always personal; leave out --shared"}
-	case m.To == scopes.Project && host.Within(w.Place.Top(), w.app.Host.Home):
-		return fmt.Errorf("%s is not a project; run this in the one that needs %s", w.app.Host.Tilde(w.Place.Top()), m.Server)
+	case m.To == scopes.Project && w.atHome():
+		return w.notAProject(m.Server)
 	}
 	if _, err := w.Chosen(m.CLI, ""); err != nil {
 		return err
@@ -124,7 +124,7 @@ func (m *moving) addRoute(files *config.Files, r route) error {
 	case r.entry.Gate != nil:
 		return fmt.Errorf("%s goes through a gate that mcptrim has no record of; run `mcptrim apply` first", source)
 	case !plan.StaysInProject(files, w.Place, r.From.File.Path):
-		return fmt.Errorf("%s is a link that leaves the project, so mcptrim does not write through it", source)
+		return errors.New(leavesProject(source))
 	case m.To == scopes.Global && namesRelativeFile(r.entry):
 		return fmt.Errorf("%s names a file by a relative path, which would be another one in each project; make the path absolute first", source)
 	}
@@ -163,7 +163,7 @@ func (m *moving) chooseHome(files *config.Files, r *route) error {
 		name, reach := w.app.Host.Tilde(file.Path), m.reachOf(files, file)
 		switch {
 		case !plan.StaysInProject(files, w.Place, file.Path):
-			whyNot = name + " is a link that leaves the project, so mcptrim does not write through it"
+			whyNot = leavesProject(name)
 		case m.Sharing == Personal && reach == committedFile:
 			whyNot = fmt.Sprintf("git tracks %s, and %s has no personal file beside it; leave out --personal, or name another CLI with --cli", name, r.Title)
 		case m.Sharing == Shared && reach == hiddenFile:

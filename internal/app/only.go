@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"mcptrim/config"
-	"mcptrim/internal/host"
 	"mcptrim/internal/text"
 	"mcptrim/scopes"
 )
@@ -25,8 +24,8 @@ func (e *NeedsMoveError) Error() string {
 // PlanOnlyHere plans switching a server off everywhere and on in this project. If that cannot hold until the entry has
 // moved, the error is a *NeedsMoveError.
 func (w *Workspace) PlanOnlyHere(server, cli string, noGate bool) (*Plan, error) {
-	if host.Within(w.Place.Top(), w.app.Host.Home) {
-		return nil, fmt.Errorf("%s is not a project; run this in the one that needs %s", w.app.Host.Tilde(w.Place.Top()), server)
+	if w.atHome() {
+		return nil, w.notAProject(server)
 	}
 	off, err := w.Set(scopes.Off, Selection{Server: server}, Where{Scope: scopes.Global, CLI: cli})
 	if err != nil {
@@ -55,6 +54,15 @@ func (w *Workspace) PlanOnlyHere(server, cli string, noGate bool) (*Plan, error)
 	}
 	p.again = func(w *Workspace) (*Plan, error) { return w.PlanOnlyHere(server, cli, noGate) }
 	return p, w.weighElsewhere(p)
+}
+
+// PlanOffHere plans switching a server off in this project, for one CLI or with "" for all.
+func (w *Workspace) PlanOffHere(server, cli string) (*Plan, error) {
+	edits, err := w.Set(scopes.Off, Selection{Server: server}, Where{Scope: scopes.Project, CLI: cli})
+	if err != nil {
+		return nil, err
+	}
+	return w.Plan(Request{Edits: edits})
 }
 
 // ReachesOtherProjects reports whether some CLI has the server from outside the project.

@@ -1,6 +1,10 @@
 package app
 
 import (
+	"fmt"
+	"strconv"
+
+	"mcptrim/mcpprobe"
 	"mcptrim/scopes"
 )
 
@@ -20,13 +24,7 @@ func (p Part) Level() scopes.Level {
 
 // Selection names a part.
 func (w *Workspace) Selection(p Part) Selection {
-	selection := Selection{Server: w.Servers[p.Server].Name}
-	if p.Tool != "" {
-		selection.Tools = []string{p.Tool}
-	} else if p.Family != "" {
-		selection.Families = []string{p.Family}
-	}
-	return selection
+	return SelectionOf(w.Servers[p.Server].Name, p.Family, p.Tool)
 }
 
 // Tally is the state of a part on one sheet. It is On if any of it is, and has a Rule if one decides for all of it.
@@ -44,17 +42,52 @@ type Tally struct {
 // Partly reports whether some of the part is on and some off.
 func (t Tally) Partly() bool { return t.ToolsOn > 0 && t.ToolsOn < t.Tools }
 
+// Mark shows the state by its shape. A rule that does not hold is never an off.
+func (t Tally) Mark() string {
+	switch {
+	case t.Absent:
+		return "-"
+	case t.Unheld:
+		return "!"
+	case t.Withheld:
+		return "×"
+	case !t.On:
+		return "○"
+	case t.Partly():
+		return "◐"
+	}
+	return "●"
+}
+
+// Count writes the number of tools, and unless all are on, how many are: "12", "5/12".
+func (t Tally) Count() string {
+	if t.ToolsOn < t.Tools {
+		return fmt.Sprintf("%d/%d", t.ToolsOn, t.Tools)
+	}
+	return strconv.Itoa(t.Tools)
+}
+
+func (t *Tally) add(tool *mcpprobe.Tool, state *State) {
+	t.On = t.On || state.On
+	t.Pending = t.Pending || state.Pending
+	t.Unheld = t.Unheld || state.Unheld
+	t.Sent = t.Plus(state.Sent)
+	t.Tools++
+	t.Bytes += tool.Bytes()
+	t.Tokens += tool.Tokens
+	if state.On {
+		t.ToolsOn++
+		t.TokensOn += tool.Tokens
+	}
+}
+
 // Tally adds up a part.
 func (w *Workspace) Tally(sheet *Sheet, p Part) Tally {
 	server, state := w.Servers[p.Server], &sheet.Servers[p.Server]
-	t := Tally{Absent: state.Entry == nil, Tools: len(p.Tools)}
+	t := Tally{Absent: state.Entry == nil}
 	for n, i := range p.Tools {
 		tool := &state.Tools[i]
-		t.On, t.Pending, t.Unheld, t.Sent = t.On || tool.On, t.Pending || tool.Pending, t.Unheld || tool.Unheld, t.Plus(tool.Sent)
-		t.Bytes, t.Tokens = t.Bytes+server.Tools[i].Bytes(), t.Tokens+server.Tools[i].Tokens
-		if tool.On {
-			t.ToolsOn, t.TokensOn = t.ToolsOn+1, t.TokensOn+server.Tools[i].Tokens
-		}
+		t.add(&server.Tools[i], tool)
 		t.Withheld = t.Withheld || tool.withheld(sheet.Agent, state)
 		if n == 0 {
 			t.Rule = tool.Rule

@@ -24,7 +24,7 @@ type pastPart struct {
 
 // Past reads the transcripts. It can run on any goroutine.
 func (a *App) Past(ctx context.Context) (*Past, error) {
-	prices, err := cost.LoadPrices(a.PricesFile())
+	prices, err := a.prices()
 	if err != nil {
 		return nil, err
 	}

@@ -14,6 +14,7 @@ import (
 	"mcptrim/config/plan"
 	"mcptrim/config/policy"
 	"mcptrim/internal/journal"
+	"mcptrim/internal/memo"
 	"mcptrim/internal/text"
 	"mcptrim/mcpprobe"
 	"mcptrim/scopes"
@@ -187,6 +188,15 @@ func (w *Workspace) newPlan(title string) (*Plan, error) {
 	return p, nil
 }
 
+// storedLedger returns the ledger that a plan would start from.
+func (w *Workspace) storedLedger() (*ledger.Ledger, error) {
+	p, err := w.newPlan("")
+	if err != nil {
+		return nil, err
+	}
+	return p.ledger, nil
+}
+
 func (a *App) ledgerPath() string { return filepath.Join(a.Host.StateDir(), "ledger.json") }
 
 // changeTo returns the change that gives a file a document, or with nil, removes it.
@@ -221,13 +231,13 @@ func (w *Workspace) makeFiles(d draft) (*plan.Result, error) {
 		return nil, err
 	}
 	// The planner meets each server again in every view, and working out its key asks the disk.
-	var catalogs memo[string, *mcpprobe.Catalog]
+	var catalogs memo.Map[string, *mcpprobe.Catalog]
 	in := plan.Input{
 		Files: files, Policy: wanted, Before: w.policy, Ledger: d.ledger, Adapters: a.Adapters, Place: w.Place, Reach: d.reach,
 		Installed: func(cli string) bool { return w.findCLI(cli).InUse },
 		Approved:  w.approvals.Allows,
 		Catalog: func(entry *config.Entry) *mcpprobe.Catalog {
-			return catalogs.get(entry.Target.Spelling(), func() *mcpprobe.Catalog { return a.known(targetKey(entry), entry.Target).catalog })
+			return catalogs.Get(entry.Target.Spelling(), func() *mcpprobe.Catalog { return a.known(targetKey(entry), entry.Target).catalog })
 		},
 		NoGate: "the gate could hold it, but --no-gate was given",
 	}

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -37,7 +38,7 @@ func (w *Workspace) putRules(files *config.Files, rules []scopes.Rule) error {
 			continue
 		}
 		if shared && !plan.StaysInProject(files, w.Place, file.Source.Path) {
-			return fmt.Errorf("%s is a link that leaves the project, so mcptrim does not write through it; use --personal", file.Source.Path)
+			return errors.New(leavesProject(file.Source.Path) + "; use --personal")
 		}
 		doc, err := file.WithRules(w.app.Host, own)
 		if err != nil {
@@ -88,20 +89,24 @@ func (w *Workspace) addPolicyEdits(p *Plan, rules []scopes.Rule, result *plan.Re
 	return nil
 }
 
-// hasGates reports whether the ledger has an entry that goes through the gate, in place or as a copy.
-func hasGates(l *ledger.Ledger) bool {
-	for _, record := range l.Files {
-		if slices.ContainsFunc(record.Marks, func(m ledger.Mark) bool { return m.Kind == config.GateMark || m.Private }) {
-			return true
-		}
-	}
-	return false
-}
-
 // addText adds the change to a file that holds no server, and so can be journalled whole.
 func (p *Plan) addText(change commit.Change, removed, added []scopes.Rule) {
 	if change.Changes() {
 		p.edits = append(p.edits, plan.Edit{Change: change})
 		p.entry.Texts = append(p.entry.Texts, journal.Text{Path: change.Path, Before: change.Before, After: ledger.Digest(change.After), Removed: removed, Added: added})
 	}
+}
+
+// hasGates reports whether the ledger has an entry that goes through the gate, in place or as a copy.
+func hasGates(owned *ledger.Ledger) bool {
+	return hasMark(owned, func(m ledger.Mark) bool { return m.Kind == config.GateMark || m.Private })
+}
+
+func hasMark(owned *ledger.Ledger, fits func(ledger.Mark) bool) bool {
+	for _, record := range owned.Files {
+		if slices.ContainsFunc(record.Marks, fits) {
+			return true
+		}
+	}
+	return false
 }

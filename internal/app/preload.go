@@ -108,11 +108,11 @@ func (w *Workspace) Loadings(clis []*CLI) ([]Loading, error) {
 	}
 	planned := w
 	if len(rules) > others {
-		stored, err := w.newPlan("")
+		owned, err := w.storedLedger()
 		if err != nil {
 			return nil, err
 		}
-		result, err := w.makeFiles(draft{rules: rules, ledger: stored.ledger})
+		result, err := w.makeFiles(draft{rules: rules, ledger: owned})
 		if err == nil {
 			planned, err = w.reload(result.Files, w.Place)
 		}

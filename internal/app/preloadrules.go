@@ -47,7 +47,7 @@ func (w *Workspace) SetLoading(state scopes.State, selection Selection, where Wh
 func (w *Workspace) UnsetLoading(selection Selection, cli string) []RuleEdit {
 	var edits []RuleEdit
 	for _, rule := range w.LoadingRules() {
-		selected := len(selection.Families)+len(selection.Tools) == 0 || slices.Contains(selection.Tools, rule.Tool) ||
+		selected := selection.whole() || slices.Contains(selection.Tools, rule.Tool) ||
 			slices.ContainsFunc(selection.Families, func(name string) bool { return sameFamily(name, rule.Family) })
 		if (selection.Server == "" || rule.Server == selection.Server) && selected && (cli == "" || rule.CLI == cli) {
 			edits = append(edits, RuleEdit{Rule: rule, Unset: true})
@@ -67,7 +67,7 @@ func (w *Workspace) SwitchLoading(shown *Loading, selection Selection) ([]RuleEd
 	state, ownCause := scopes.Preload, false
 	for _, server := range shown.Servers {
 		for _, tool := range server.Tools {
-			selected := len(selection.Families)+len(selection.Tools) == 0 || slices.Contains(selection.Tools, tool.Name) || slices.Contains(selection.Families, tool.Family)
+			selected := selection.whole() || slices.Contains(selection.Tools, tool.Name) || slices.Contains(selection.Families, tool.Family)
 			if server.Name == selection.Server && selected && tool.UpFront {
 				state, ownCause = scopes.Defer, ownCause || shown.Search == nil || tool.Cause != *shown.Search
 			}

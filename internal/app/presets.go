@@ -2,6 +2,7 @@ package app
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	"mcptrim/config/plan"
 	"mcptrim/config/policy"
+	"mcptrim/internal/memo"
 	"mcptrim/internal/text"
 	"mcptrim/scopes"
 )
@@ -80,7 +82,7 @@ func serversOf(rules []scopes.Rule) []string {
 	for _, rule := range rules {
 		names = append(names, rule.Server)
 	}
-	return slices.Compact(slices.Sorted(slices.Values(names)))
+	return distinct(names)
 }
 
 // presetFile returns the file whose preset of a name counts, or nil.
@@ -103,15 +105,6 @@ func (w *Workspace) Preset(name string) (*Preset, error) {
 		}
 	}
 	return nil, unknown("preset", name, "here", names)
-}
-
-func (w *Workspace) checkServers(names []string) error {
-	for _, name := range names {
-		if _, err := w.Named(name); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // PresetRequest returns the request that sets a preset's rules at a reach, for the named servers or for all.
@@ -165,10 +158,10 @@ func (w *Workspace) flattened(servers []string) []scopes.Rule {
 	rules := slices.DeleteFunc(w.Rules(), func(r scopes.Rule) bool {
 		return r.Agent != "" || len(servers) > 0 && !slices.Contains(servers, r.Server)
 	})
-	var resolvers memo[string, *scopes.Resolver]
+	var resolvers memo.Map[string, *scopes.Resolver]
 	var kept []scopes.Rule
 	for i, rule := range rules {
-		resolver := resolvers.get(rule.CLI, func() *scopes.Resolver { return scopes.Resolve(rules, w.Place.Launch(rule.CLI, "")) })
+		resolver := resolvers.Get(rule.CLI, func() *scopes.Resolver { return scopes.Resolve(rules, w.Place.Launch(rule.CLI, "")) })
 		overruled := func(tool string) bool {
 			winner := resolver.Tool(rule.Server, tool).Rule
 			if aspect := rule.State.Aspect(); aspect != scopes.Sending {
@@ -231,7 +224,7 @@ func (w *Workspace) PlanDeletePreset(name string) (*Plan, error) {
 
 func (w *Workspace) withPreset(file *policy.File, name string, rules []scopes.Rule) ([]NewText, error) {
 	if !plan.StaysInProject(w.files, w.Place, file.Source.Path) {
-		return nil, fmt.Errorf("%s is a link that leaves the project, so mcptrim does not write through it", file.Source.Path)
+		return nil, errors.New(leavesProject(file.Source.Path))
 	}
 	doc, err := file.WithPreset(name, rules)
 	if err != nil {

@@ -96,11 +96,11 @@ func (a *App) Projects(ctx context.Context, cli string) ([]Project, error) {
 
 // knownProjects returns the top of each project that still exists. The home and the folders above it are none.
 func (w *Workspace) knownProjects() ([]config.Place, error) {
-	stored, err := w.newPlan("")
+	owned, err := w.storedLedger()
 	if err != nil {
 		return nil, err
 	}
-	dirs := append([]string{w.Place.Dir}, stored.ledger.Places...)
+	dirs := append([]string{w.Place.Dir}, owned.Places...)
 	for _, adapter := range w.app.Adapters {
 		dirs = append(dirs, adapter.Projects(w.files)...)
 	}
@@ -108,7 +108,7 @@ func (w *Workspace) knownProjects() ([]config.Place, error) {
 		dirs = append(dirs, rule.Path)
 	}
 	places := map[string]config.Place{}
-	for _, dir := range slices.Compact(slices.Sorted(slices.Values(dirs))) {
+	for _, dir := range distinct(dirs) {
 		if dir == "" || !w.files.Exists(dir) {
 			continue
 		}
@@ -142,7 +142,7 @@ func (w *Workspace) weighProject(at config.Place, only string) Project {
 			continue
 		}
 		sheet := there.Sheet(cli, "", nil)
-		cost := ProjectCost{CLI: cli.Name, Tools: toolsOn(sheet), Sent: sheet.Sent, Unweighed: sheet.Unweighed}
+		cost := ProjectCost{CLI: cli.Name, Tools: sheet.toolsOn(), Sent: sheet.Sent, Unweighed: sheet.Unweighed}
 		for i := range sheet.Servers {
 			if sheet.Servers[i].On {
 				cost.Servers = append(cost.Servers, there.Servers[i].Name)

@@ -22,12 +22,12 @@ func (w *Workspace) PlanMoved(from string, noGate bool) (*Plan, error) {
 		}
 		return path
 	}
-	stored, err := w.newPlan("")
+	owned, err := w.storedLedger()
 	if err != nil {
 		return nil, err
 	}
-	d := draft{title: "follow the project from " + w.app.Host.Tilde(old), reach: plan.Personal, noGate: noGate, ledger: stored.ledger.Moved(move)}
-	if !slices.Contains(stored.ledger.Places, old) && !slices.ContainsFunc(w.rules, func(r scopes.Rule) bool { return move(r.Path) != r.Path }) {
+	d := draft{title: "follow the project from " + w.app.Host.Tilde(old), reach: plan.Personal, noGate: noGate, ledger: owned.Moved(move)}
+	if !slices.Contains(owned.Places, old) && !slices.ContainsFunc(w.rules, func(r scopes.Rule) bool { return move(r.Path) != r.Path }) {
 		return nil, fmt.Errorf("mcptrim has no rules for %s", w.app.Host.Tilde(old))
 	}
 	for _, rule := range w.rules {

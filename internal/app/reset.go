@@ -49,12 +49,12 @@ func (w *Workspace) PlanReset(personalOnly bool) (*Plan, error) {
 
 // otherSharedPolicies returns the shared files, other than this project's, whose rules were applied on this machine.
 func (w *Workspace) otherSharedPolicies() ([]*policy.File, error) {
-	stored, err := w.newPlan("")
+	owned, err := w.storedLedger()
 	if err != nil {
 		return nil, err
 	}
 	files, _ := w.policy.FilesAt(w.Place)
-	for _, dir := range stored.ledger.Places {
+	for _, dir := range owned.Places {
 		at := config.Locate(dir)
 		file, err := w.policy.Shared(at)
 		if err != nil {

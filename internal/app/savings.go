@@ -23,6 +23,13 @@ type Saving struct {
 	Restart bool `json:"restart"`
 }
 
+func savingBetween(before, after *Sheet) Saving {
+	return Saving{
+		CLI: before.CLI.Name, Title: before.CLI.Title, Agent: before.Agent,
+		Before: before.Sent, After: after.Sent, Unweighed: before.Unweighed != after.Unweighed,
+	}
+}
+
 // String says what changes: "71.2k → 23.9k tokens on every request (47.3k less)".
 func (s Saving) String() string {
 	before, after := s.Before.EveryRequest.Tokens, s.After.EveryRequest.Tokens
@@ -66,15 +73,15 @@ func (w *Workspace) addSavings(p *Plan, agent string) error {
 		return [2]*Sheet{w.Sheet(cli, agent, nil), planned.Sheet(planned.findCLI(cli.Name), agent, nil)}
 	}) {
 		before, after := pair[0], pair[1]
-		saving := Saving{CLI: before.CLI.Name, Title: before.CLI.Title, Agent: agent, Before: before.Sent, After: after.Sent, Unweighed: before.Unweighed != after.Unweighed}
+		saving := savingBetween(before, after)
 		saving.Restart = slices.Contains(edited, saving.CLI) || before.Sent != after.Sent
 		p.Savings = append(p.Savings, saving)
 		saved := before.EveryRequest.Minus(after.EveryRequest)
-		if saved.Bytes < 0 && toolsOn(after) <= toolsOn(before) {
+		if saved.Bytes < 0 && after.toolsOn() <= before.toolsOn() {
 			p.Notes = append(p.Notes, after.Notes...)
 		}
 		const little = 100
-		if saved.Tokens >= 0 && saved.Tokens < little && toolsOn(after) < toolsOn(before) && serversOn(after) == serversOn(before) &&
+		if saved.Tokens >= 0 && saved.Tokens < little && after.toolsOn() < before.toolsOn() && after.serversOn() == before.serversOn() &&
 			after.OnDemand.Bytes < before.OnDemand.Bytes {
 			deferring = append(deferring, before.CLI.Title)
 		}
@@ -108,8 +115,7 @@ func (w *Workspace) weighElsewhere(p *Plan) error {
 	}
 	for _, cli := range w.InUse() {
 		weigh := func(side *Workspace) *Sheet { return side.Sheet(side.findCLI(cli.Name), "", nil) }
-		before, after := weigh(sides[0]), weigh(sides[1])
-		if saving := (Saving{CLI: cli.Name, Title: cli.Title, Before: before.Sent, After: after.Sent, Unweighed: before.Unweighed != after.Unweighed}); saving.differs() {
+		if saving := savingBetween(weigh(sides[0]), weigh(sides[1])); saving.differs() {
 			p.Elsewhere = append(p.Elsewhere, saving)
 		}
 	}
@@ -127,7 +133,8 @@ type SavingTable struct {
 
 // SavingTables returns the savings that are worth showing. The point of a plan that scopes a server lies in other projects.
 func (p *Plan) SavingTables() []SavingTable {
-	here := SavingTable{Savings: slices.DeleteFunc(slices.Clone(p.Savings), func(s Saving) bool { return !s.Changes() || p.Elsewhere != nil && !s.differs() })}
+	idle := func(s Saving) bool { return !s.Changes() || p.Elsewhere != nil && !s.differs() }
+	here := SavingTable{Savings: slices.DeleteFunc(slices.Clone(p.Savings), idle)}
 	if p.Elsewhere != nil {
 		here.Where = "here"
 	}

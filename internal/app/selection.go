@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"mcptrim/config"
+	"mcptrim/internal/text"
 	"mcptrim/scopes"
 )
 
@@ -18,6 +19,19 @@ type Selection struct {
 	Server          string
 	Families, Tools []string
 }
+
+// SelectionOf names one tool, or with "", its family, or with "" for that too, the server.
+func SelectionOf(server, family, tool string) Selection {
+	switch {
+	case tool != "":
+		return Selection{Server: server, Tools: []string{tool}}
+	case family != "":
+		return Selection{Server: server, Families: []string{family}}
+	}
+	return Selection{Server: server}
+}
+
+func (s Selection) whole() bool { return len(s.Families)+len(s.Tools) == 0 }
 
 // Where says how far a rule reaches. With an Agent, the scope Project keeps the agent's rule to this project.
 type Where struct {
@@ -91,7 +105,7 @@ func (w *Workspace) Set(state scopes.State, selection Selection, where Where) ([
 			listed = toolSet(servers)
 		}
 		// A server that cannot be probed is taken at the user's word.
-		if name == "" || !listed[name] && !slices.ContainsFunc(servers, func(s *Server) bool { return s.Status != OK }) {
+		if name == "" || !listed[name] && allListed(servers) {
 			return nil, missing("tool", name, servers)
 		}
 		rule := whole
@@ -108,7 +122,7 @@ func (w *Workspace) Set(state scopes.State, selection Selection, where Where) ([
 // With a CLI, it also takes the name of a server that no file defines.
 func (w *Workspace) SetProbing(ctx context.Context, state scopes.State, selection Selection, where Where, progress Progress) ([]RuleEdit, error) {
 	servers, err := w.Named(selection.Server)
-	if typo, _ := errors.AsType[*UnknownError](err); typo != nil && where.CLI != "" && len(nearest(typo.Name, typo.known)) == 0 {
+	if typo, _ := errors.AsType[*UnknownError](err); typo != nil && where.CLI != "" && len(text.Nearest(typo.Name, typo.known)) == 0 {
 		if cli := w.findCLI(where.CLI); cli != nil {
 			if server := w.addNamed(cli, selection.Server); server != nil {
 				w.recall(server)
@@ -147,7 +161,7 @@ func (w *Workspace) Unset(aspect scopes.State, selection Selection, where Where)
 		if rule.Scope == scopes.Agent && rule.Path == w.Place.Project && where.Scope == scopes.Agent {
 			slot.Path = whole.Path
 		}
-		selected := rule.Level() == scopes.ServerLevel && len(selection.Families)+len(selection.Tools) == 0 ||
+		selected := rule.Level() == scopes.ServerLevel && selection.whole() ||
 			rule.Tool != "" && slices.Contains(selection.Tools, rule.Tool) ||
 			rule.Family != "" && slices.ContainsFunc(selection.Families, func(name string) bool { return sameFamily(name, rule.Family) })
 		if selected && slot == whole.Slot() {
@@ -203,6 +217,11 @@ func sameFamily(a, b string) bool {
 		return unicode.ToLower(r)
 	}
 	return strings.Map(plain, a) == strings.Map(plain, b)
+}
+
+// allListed reports whether each of the servers has answered, so that a tool which none of them lists does not exist.
+func allListed(servers []*Server) bool {
+	return !slices.ContainsFunc(servers, func(s *Server) bool { return s.Status != OK })
 }
 
 func toolSet(servers []*Server) map[string]bool {

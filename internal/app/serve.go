@@ -42,10 +42,6 @@ func (w *Workspace) SlimLevels(cli *CLI, agent string, pending []RuleEdit, serve
 	return levels
 }
 
-func (s Sent) minus(other Sent) Sent {
-	return Sent{s.EveryRequest.Minus(other.EveryRequest), s.OnDemand.Minus(other.OnDemand)}
-}
-
 // SlimChoice is the levels of one server in one CLI.
 type SlimChoice struct {
 	CLI    string      `json:"cli"`

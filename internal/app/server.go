@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"mcptrim/config"
+	"mcptrim/internal/memo"
 	"mcptrim/internal/text"
 	"mcptrim/mcpprobe"
 	"mcptrim/mcpprobe/family"
@@ -47,7 +48,7 @@ type Server struct {
 	// target is that of an entry which may be started.
 	target mcpprobe.Target
 	// slimmed has the tools as the gate serves them at each level that was asked about.
-	slimmed *memo[scopes.State, []mcpprobe.Tool]
+	slimmed *memo.Map[scopes.State, []mcpprobe.Tool]
 	// searched has each tool's words in lower case, once a search has asked.
 	searched []string
 }
@@ -138,7 +139,7 @@ func (w *Workspace) arrange(s *Server) {
 		s.Catalog, s.placed = w.regrouped(s.Name, s.Catalog)
 		s.Tools = s.Catalog.Tools
 	}
-	s.Families, s.slimmed, s.searched = familiesOf(s.Tools), &memo[scopes.State, []mcpprobe.Tool]{}, nil
+	s.Families, s.slimmed, s.searched = familiesOf(s.Tools), &memo.Map[scopes.State, []mcpprobe.Tool]{}, nil
 	for _, entry := range s.Entries {
 		entry.CLI.forget(s)
 	}
@@ -189,7 +190,7 @@ func (w *Workspace) mentioned(server string) []mcpprobe.Tool {
 	var tools []mcpprobe.Tool
 	seen := map[string]bool{"": true}
 	for _, rule := range w.rules {
-		if rule.Server != server || !rule.AppliesTo(w.Place.Launch(rule.CLI, rule.Agent)) {
+		if rule.Server != server || !w.reaches(&rule) {
 			continue
 		}
 		for _, name := range append([]string{rule.Tool}, rule.Members...) {

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"mcptrim/config"
-	"mcptrim/internal/host"
 	"mcptrim/scopes"
 )
 
@@ -80,7 +79,7 @@ func (w *Workspace) unshareable(rule *scopes.Rule) error {
 		return &UsageError{Message: "a global rule is always personal; leave out --shared, or choose another scope"}
 	case rule.Path == "":
 		return &UsageError{Message: fmt.Sprintf("the agent %s is not the project's own; add --scope project to share a rule for it", rule.Agent)}
-	case host.Within(w.Place.Top(), w.app.Host.Home):
+	case w.atHome():
 		return &UsageError{Message: "the home folder is not a project to share rules in; leave out --shared"}
 	}
 	return nil

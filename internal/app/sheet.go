@@ -4,36 +4,8 @@ import (
 	"slices"
 
 	"mcptrim/config"
-	"mcptrim/mcpprobe"
 	"mcptrim/scopes"
 )
-
-// Weight is an amount of a request. Its bytes are exact for the CLI, and its tokens an estimate.
-type Weight struct {
-	Bytes  int `json:"bytes"`
-	Tokens int `json:"tokens"`
-}
-
-// Plus adds two weights.
-func (w Weight) Plus(other Weight) Weight {
-	return Weight{w.Bytes + other.Bytes, w.Tokens + other.Tokens}
-}
-
-// Minus subtracts a weight.
-func (w Weight) Minus(other Weight) Weight {
-	return Weight{w.Bytes - other.Bytes, w.Tokens - other.Tokens}
-}
-
-// Sent is what something adds to every request, and what it adds once the model asks for it.
-type Sent struct {
-	EveryRequest Weight `json:"everyRequest"`
-	OnDemand     Weight `json:"onDemand"`
-}
-
-// Plus adds two amounts.
-func (s Sent) Plus(other Sent) Sent {
-	return Sent{s.EveryRequest.Plus(other.EveryRequest), s.OnDemand.Plus(other.OnDemand)}
-}
 
 // Sheet is what one CLI sends to one agent, as the files say and as pending edits would change that.
 type Sheet struct {
@@ -62,6 +34,9 @@ type ServerState struct {
 	// Slim is the level at which the gate serves it, or "".
 	Slim scopes.State
 }
+
+// Slimmed reports whether the gate serves shorter definitions than the server's own.
+func (s *ServerState) Slimmed() bool { return s.Slim != "" && s.Slim != scopes.Full }
 
 // State is whether a server or a tool is sent, and what that weighs.
 type State struct {
@@ -133,24 +108,6 @@ func (s *ServerState) weigh(offer config.Offer, load config.ServerLoad) {
 	}
 }
 
-const bytesPerToken = 4
-
-func proseWeight(bytes int) Weight { return Weight{bytes, (bytes + bytesPerToken/2) / bytesPerToken} }
-
-// toolWeight estimates the tokens in what is sent of a tool from the rate at which its own text makes tokens.
-func toolWeight(tool *mcpprobe.Tool, bytes int) Weight {
-	if tool.Tokens == 0 {
-		return proseWeight(bytes)
-	}
-	read := readBytes(tool)
-	return Weight{bytes, (bytes*tool.Tokens + read/2) / read}
-}
-
-// readBytes is the size of the text that Tool.Tokens counts.
-func readBytes(tool *mcpprobe.Tool) int {
-	return len(tool.Name) + len(tool.Description) + len(tool.InputSchema)
-}
-
 // Warm does the reading that the first Sheet, Why, Switch and Search would do for some CLIs, so that a screen can call
 // them at any time. It returns their Drift.
 func (w *Workspace) Warm(clis []*CLI, agent string) (drift []string) {
@@ -162,7 +119,7 @@ func (w *Workspace) Warm(clis []*CLI, agent string) (drift []string) {
 	return w.Drift(sheets)
 }
 
-func toolsOn(sheet *Sheet) int {
+func (sheet *Sheet) toolsOn() int {
 	total := 0
 	for i := range sheet.Servers {
 		total += sheet.Servers[i].ToolsOn
@@ -170,7 +127,7 @@ func toolsOn(sheet *Sheet) int {
 	return total
 }
 
-func serversOn(sheet *Sheet) int {
+func (sheet *Sheet) serversOn() int {
 	total := 0
 	for i := range sheet.Servers {
 		total += min(sheet.Servers[i].ToolsOn, 1)

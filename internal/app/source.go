@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"mcptrim/config"
 	"mcptrim/internal/atomicfile"
 	"mcptrim/internal/secret"
 	"mcptrim/internal/text"
@@ -106,7 +105,7 @@ func (a *App) savedCatalog(path string) (*mcpprobe.Catalog, error) {
 
 // configuredTarget returns how to reach the server of a name, if mcptrim may.
 func (a *App) configuredTarget(name string) (mcpprobe.Target, error) {
-	w, err := a.load(config.NewFiles(a.Host), config.Locate(a.Host.Dir))
+	w, err := a.loadIn(a.Host.Dir)
 	if err != nil {
 		return mcpprobe.Target{}, err
 	}

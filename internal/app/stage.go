@@ -35,6 +35,17 @@ func (w *Workspace) Stage(pending []RuleEdit, edits ...RuleEdit) []RuleEdit {
 	return append(slices.DeleteFunc(kept, func(edit RuleEdit) bool { return servers[edit.Rule.Server] && replaced[edit.Rule.Slot()] }), added...)
 }
 
+// Unstage returns pending edits without some.
+func Unstage(pending, edits []RuleEdit) []RuleEdit {
+	return slices.DeleteFunc(slices.Clone(pending), func(edit RuleEdit) bool { return slices.ContainsFunc(edits, edit.Same) })
+}
+
+// Staged reports whether all that some edits would change is pending.
+func (w *Workspace) Staged(pending, edits []RuleEdit) bool {
+	needed := w.Stage(nil, edits...)
+	return len(needed) > 0 && len(pending)-len(Unstage(pending, needed)) == len(needed)
+}
+
 // Switch returns pending edits with a selection switched on or off as a CLI shows it, by the fewest rules: where removing
 // the rule at that reach is enough, it does that. Finer rules at that reach that say the opposite go too.
 func (w *Workspace) Switch(pending []RuleEdit, on bool, selection Selection, where Where, shown *CLI) ([]RuleEdit, error) {

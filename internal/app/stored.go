@@ -43,7 +43,7 @@ func (c *CLI) forget(server *Server) {
 }
 
 func (w *Workspace) resolver(cli *CLI, agent string) *scopes.Resolver {
-	return cli.resolvers.get(agent, func() *scopes.Resolver { return scopes.Resolve(w.rules, w.Place.Launch(cli.Name, agent)) })
+	return cli.resolvers.Get(agent, func() *scopes.Resolver { return scopes.Resolve(w.rules, w.Place.Launch(cli.Name, agent)) })
 }
 
 // entryFor returns the entry that an agent would start for a server, or nil. An agent's own hides others of its name.
@@ -170,7 +170,7 @@ func (s State) forecast(decision scopes.Decision, frees bool) State {
 func (s *stored) offer(cli *CLI, server *Server, now *ServerState, edited *scopes.Resolver) config.Offer {
 	offer := config.Offer{Entry: s.Entry, Catalog: server.Catalog, Tools: make([]*mcpprobe.Tool, 0, now.ToolsOn+1)}
 	tools := server.Tools
-	if now.Slim != "" && now.Slim != scopes.Full {
+	if now.Slimmed() {
 		tools = server.slimmedTools(now.Slim)
 	}
 	loads := s.Entry.Gate != nil || edited != nil && edited.Mentions(scopes.Loading, server.Name)
@@ -210,7 +210,7 @@ func (s *stored) marked(cli *CLI, tool *mcpprobe.Tool, edited *scopes.Resolver) 
 }
 
 func (s *Server) slimmedTools(level scopes.State) []mcpprobe.Tool {
-	return s.slimmed.get(level, func() []mcpprobe.Tool {
+	return s.slimmed.Get(level, func() []mcpprobe.Tool {
 		definitions, _ := gate.Served(level, s.Tools, "")
 		tools := make([]mcpprobe.Tool, len(s.Tools))
 		for i := range tools {

@@ -5,9 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"mcptrim/config"
 	"mcptrim/config/plan"
-	"mcptrim/internal/cost"
 	"mcptrim/internal/suggest"
 	"mcptrim/internal/text"
 	"mcptrim/internal/usage"
@@ -17,7 +15,7 @@ import (
 // Suggest ranks changes to the servers of this folder, from the catalogs that are known. It loads a workspace of its
 // own, so it can run on any goroutine.
 func (a *App) Suggest(ctx context.Context, period Period) (*suggest.Plan, error) {
-	prices, err := cost.LoadPrices(a.PricesFile())
+	prices, err := a.prices()
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +76,7 @@ func (w *Workspace) suggestible(sheets []*Sheet) []suggest.Server {
 		s := &servers[len(servers)-1]
 		s.Unweighed = s.Unweighed || server.Catalog == nil
 		for _, entry := range server.Entries {
-			s.Everywhere = s.Everywhere && !entry.Repository && entry.Origin != config.FromProject && entry.Origin != config.FromLocal
+			s.Everywhere = s.Everywhere && !entry.Repository && entry.reachesOtherProjects()
 			s.Local = s.Local && entry.IsLocal()
 		}
 		for _, family := range server.Families {

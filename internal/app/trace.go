@@ -4,7 +4,6 @@ import (
 	"context"
 	"path/filepath"
 
-	"mcptrim/config"
 	"mcptrim/internal/host"
 	"mcptrim/internal/trace"
 	"mcptrim/internal/usage"
@@ -26,7 +25,7 @@ func (a *App) definitionTokens(c *usage.Conversation) map[string]int {
 		return nil
 	}
 	// Without them a trace only shows the fixed part of a request undivided.
-	w, err := a.load(config.NewFiles(a.Host), config.Locate(host.RealPath(dir)))
+	w, err := a.loadIn(host.RealPath(dir))
 	if err != nil {
 		return nil
 	}

@@ -42,10 +42,8 @@ type ConsentItem struct {
 // Consent lists the repository's entries that await approval, or with approve false, those that have it.
 // With no names it covers every server.
 func (w *Workspace) Consent(names []string, approve bool) (*Consent, error) {
-	for _, name := range names {
-		if _, err := w.Named(name); err != nil {
-			return nil, err
-		}
+	if err := w.checkServers(names); err != nil {
+		return nil, err
 	}
 	consent := &Consent{Items: []ConsentItem{}, app: w.app, place: w.Place, approve: approve}
 	seen := map[string]bool{}
@@ -114,5 +112,5 @@ func placeholders(target mcpprobe.Target) []string {
 		}
 		return value
 	})
-	return slices.Compact(slices.Sorted(slices.Values(names)))
+	return distinct(names)
 }

@@ -14,7 +14,6 @@ import (
 	"mcptrim/config/plan"
 	"mcptrim/config/policy"
 	"mcptrim/internal/journal"
-	"mcptrim/internal/text"
 	"mcptrim/scopes"
 )
 
@@ -43,7 +42,7 @@ func (w *Workspace) planUndo(reviewed string) (*Plan, error) {
 	case reviewed != "" && reviewed != removal.Path:
 		return nil, errors.New("another apply has happened since this undo was reviewed; nothing was written")
 	}
-	p, err := w.newPlan(fmt.Sprintf("undo %q, applied %s in %s", entry.Title, text.Age(a.Host.Now().Sub(entry.Time)), a.Host.Tilde(entry.Dir)))
+	p, err := w.newPlan(fmt.Sprintf("undo %q, applied %s in %s", entry.Title, a.Ago(entry.Time), a.Host.Tilde(entry.Dir)))
 	if err != nil {
 		return nil, err
 	}

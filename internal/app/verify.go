@@ -89,7 +89,7 @@ func (a *App) PrepareVerify(ctx context.Context, request VerifyRequest) (*Verifi
 			v.Hooks = append(v.Hooks, hook.Cite(a.Host))
 		}
 	}
-	v.Hooks = slices.Compact(slices.Sorted(slices.Values(v.Hooks)))
+	v.Hooks = distinct(v.Hooks)
 	switch {
 	case len(chosen) == 0:
 		return nil, errors.New("there is nothing to verify: no CLI has a server here")

@@ -42,8 +42,8 @@ func (w *Workspace) newExpecter(ctx context.Context, agent string) (*expecter, e
 // settledWithoutGate returns the plan that left the files as they are with --no-gate, or nil. Its gaps are the user's
 // choice. It is made at the top of the checkout, since one made here would give this very folder files of its own.
 func (w *Workspace) settledWithoutGate() (*Plan, error) {
-	stored, err := w.newPlan("")
-	if err != nil || hasGate(stored.ledger) {
+	owned, err := w.storedLedger()
+	if err != nil || hasMark(owned, func(m ledger.Mark) bool { return m.Kind == config.GateMark }) {
 		return nil, err
 	}
 	top, err := w.app.load(w.files, config.Locate(w.Place.Top()))
@@ -55,15 +55,6 @@ func (w *Workspace) settledWithoutGate() (*Plan, error) {
 		return nil, err
 	}
 	return p, nil
-}
-
-func hasGate(owned *ledger.Ledger) bool {
-	for _, record := range owned.Files {
-		if slices.ContainsFunc(record.Marks, func(mark ledger.Mark) bool { return mark.Kind == config.GateMark }) {
-			return true
-		}
-	}
-	return false
 }
 
 // excuser asks a server what it lists to a client that announces nothing and has not signed in.

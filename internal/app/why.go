@@ -34,7 +34,7 @@ func (w *Workspace) Why(clis []*CLI, agent, server, tool string) ([]Reason, erro
 	if err != nil {
 		return nil, err
 	}
-	if tool != "" && !toolSet(servers)[tool] && !slices.ContainsFunc(servers, func(s *Server) bool { return s.Status != OK }) {
+	if tool != "" && !toolSet(servers)[tool] && allListed(servers) {
 		return nil, missing("tool", tool, servers)
 	}
 	reasons := []Reason{}

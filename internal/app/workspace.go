@@ -3,16 +3,13 @@ package app
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"runtime/debug"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 
 	"mcptrim/config"
 	"mcptrim/config/policy"
 	"mcptrim/internal/approval"
+	"mcptrim/internal/host"
 	"mcptrim/internal/usage"
 	"mcptrim/scopes"
 )
@@ -45,12 +42,17 @@ func (a *App) Load(ctx context.Context) (*Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	w, err := a.load(config.NewFiles(a.Host), config.Locate(a.Host.Dir))
+	w, err := a.loadIn(a.Host.Dir)
 	if err == nil {
 		w.Notes = notes
 		inParallel(w.Servers, func(s *Server) bool { w.recallBaseline(s); return true })
 	}
 	return w, err
+}
+
+// loadIn reads the files on disk as a launch in a folder finds them.
+func (a *App) loadIn(dir string) (*Workspace, error) {
+	return a.load(config.NewFiles(a.Host), config.Locate(dir))
 }
 
 func (a *App) load(files *config.Files, at config.Place) (*Workspace, error) {
@@ -84,27 +86,6 @@ func (w *Workspace) reload(files *config.Files, at config.Place) (_ *Workspace, 
 		}
 	}
 	return w, nil
-}
-
-// inParallel maps items side by side. A panic is passed to the caller's goroutine, where the app can restore the terminal.
-func inParallel[T, R any](items []T, do func(T) R) []R {
-	results := make([]R, len(items))
-	var group sync.WaitGroup
-	var panicked atomic.Pointer[string]
-	for i, item := range items {
-		group.Go(func() {
-			defer func() {
-				if cause := recover(); cause != nil {
-					panicked.Store(new(fmt.Sprintf("%v\n%s", cause, debug.Stack())))
-				}
-			}()
-			results[i] = do(item)
-		})
-	}
-	if group.Wait(); panicked.Load() != nil {
-		panic(*panicked.Load())
-	}
-	return results
 }
 
 // gatherServers joins the entries of one name that start the same thing.
@@ -141,7 +122,7 @@ func (w *Workspace) gatherServers() {
 	}
 	for _, rule := range w.rules {
 		// A rule for one CLI may be about a server that no file defines, such as a connector of the user's account.
-		if cli := w.findCLI(rule.CLI); cli != nil && !names[rule.Server] && rule.Server != scopes.AnyServer && rule.AppliesTo(w.Place.Launch(rule.CLI, rule.Agent)) {
+		if cli := w.findCLI(rule.CLI); cli != nil && !names[rule.Server] && rule.Server != scopes.AnyServer && w.reaches(&rule) {
 			names[rule.Server] = w.addNamed(cli, rule.Server) != nil
 		}
 	}
@@ -180,3 +161,16 @@ func (w *Workspace) Named(name string) ([]*Server, error) {
 	}
 	return found, nil
 }
+
+// checkServers returns the error of Named for the first of the names that no server has.
+func (w *Workspace) checkServers(names []string) error {
+	for _, name := range names {
+		if _, err := w.Named(name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// atHome reports whether the place is the home or a folder above it, neither of which is a project.
+func (w *Workspace) atHome() bool { return host.Within(w.Place.Top(), w.app.Host.Home) }

@@ -31,12 +31,11 @@ shows tokens only.`,
   mcptrim cost --requests 42 --first 606 --later 47905 --at 37 --price 2`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			given := func(flags ...string) bool { return slices.ContainsFunc(flags, cmd.Flags().Changed) }
-			if given("price") {
+			if given(cmd, "price") {
 				q.Price = &price
 			}
-			switch figures := given("definitions", "other", "first", "later", "at"); {
-			case len(args) > 0 && (figures || given("requests", "price", "model", "cache")):
+			switch figures := given(cmd, "definitions", "other", "first", "later", "at"); {
+			case len(args) > 0 && (figures || given(cmd, "requests", "price", "model", "cache")):
 				return &app.UsageError{Message: "a conversation is priced as it was recorded: leave out the figures, or the conversation"}
 			case len(args) > 0:
 				return s.costOfConversation(cmd, q.CLI, args[0])

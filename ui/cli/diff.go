@@ -65,7 +65,7 @@ func (s *session) diffSinceReview(cmd *cobra.Command, server string, accept bool
 	return s.report(map[string][]app.SinceReview{"servers": changes}, true, func() {
 		changed := false
 		for _, c := range changes {
-			s.printf("%s in %s, last reviewed %s:\n\n", text.Line(c.Server), strings.Join(c.CLIs, ", "), text.Age(s.app.Host.Now().Sub(c.Since)))
+			s.printf("%s in %s, last reviewed %s:\n\n", text.Line(c.Server), strings.Join(c.CLIs, ", "), s.app.Ago(c.Since))
 			s.printCatalogDiff(c.Report)
 			s.printf("\n")
 			changed = changed || c.OldBytes != c.NewBytes

@@ -20,7 +20,7 @@ func (s *session) warnUnread(problems []string) {
 }
 
 func (s *session) printConversation(c *usage.Conversation) {
-	s.printf("%s  %s  %s  %s\n", text.Line(c.ID), c.CLI, text.Line(s.projectName(c.Project)), text.Age(s.app.Host.Now().Sub(c.Last)))
+	s.printf("%s  %s  %s  %s\n", text.Line(c.ID), c.CLI, text.Line(s.projectName(c.Project)), s.app.Ago(c.Last))
 }
 
 func (s *session) projectName(path string) string {

@@ -91,7 +91,7 @@ func (s *session) printListing(listing *app.Listing, options listOptions) {
 		}
 		if server.Grown != nil {
 			notes = append(notes, text.Line(fmt.Sprintf("%s has %s since it was last reviewed, %s; see `mcptrim diff %s`",
-				server.Name, server.Grown, text.Age(s.app.Host.Now().Sub(server.Grown.Since)), text.Shell(server.Name))))
+				server.Name, server.Grown, s.app.Ago(server.Grown.Since), text.Shell(server.Name))))
 		}
 		for _, warning := range server.Warnings {
 			notes = append(notes, text.Line(server.Name+": "+warning))
@@ -105,45 +105,9 @@ func (s *session) printListing(listing *app.Listing, options listOptions) {
 	}
 }
 
-// tally adds up some tools of a listed server.
-type tally struct {
-	tools, on, bytes, tokens int
-	unheld                   bool
-	sent                     app.Sent
-}
-
-func (t *tally) add(tool *app.ListedTool) {
-	t.tools, t.unheld, t.sent = t.tools+1, t.unheld || tool.Unheld, t.sent.Plus(tool.Weight)
-	if tool.Enabled {
-		t.on++
-	}
-	if tool.Bytes != nil {
-		t.bytes, t.tokens = t.bytes+*tool.Bytes, t.tokens+*tool.Tokens
-	}
-}
-
-func (t *tally) mark() string {
-	switch {
-	case t.unheld:
-		return "!"
-	case t.on == 0:
-		return "○"
-	case t.on < t.tools:
-		return "◐"
-	}
-	return "●"
-}
-
-func (t *tally) count() string {
-	if t.on == t.tools {
-		return strconv.Itoa(t.tools)
-	}
-	return fmt.Sprintf("%d/%d", t.on, t.tools)
-}
-
 func (s *session) printServers(listing *app.Listing, options listOptions) {
 	const barWidth, nameWidth = 10, 48
-	servers, heaviest := slices.Clone(listing.Servers), 0
+	servers := slices.Clone(listing.Servers)
 	tokens := func(server app.ListedServer) int {
 		if server.Tokens == nil {
 			return -1
@@ -151,47 +115,36 @@ func (s *session) printServers(listing *app.Listing, options listOptions) {
 		return *server.Tokens
 	}
 	slices.SortStableFunc(servers, func(a, b app.ListedServer) int { return tokens(b) - tokens(a) })
-	heaviest = tokens(servers[0])
+	heaviest := tokens(servers[0])
 
 	// With one CLI, what it really sends is worth a column.
 	single := len(listing.CLIs) == 1
 	rows := [][]string{{"  name", "tools", "bytes", "tokens", "", "sent", ""}}
-	add := func(depth int, name, count string, t tally, weighed bool, note string) {
-		row := []string{strings.Repeat("  ", depth) + t.mark() + " " + truncate(text.Line(name), nameWidth), count, "unknown", "unknown", "", "", note}
-		if weighed {
-			row[2], row[3], row[4], row[5] = text.Bytes(t.bytes), text.Count(t.tokens), text.Bar(t.tokens, heaviest, barWidth), text.Count(t.sent.EveryRequest.Tokens)
-		}
-		rows = append(rows, row)
-	}
 	for _, server := range servers {
-		var whole tally
-		for i := range server.Tools {
-			whole.add(&server.Tools[i])
-		}
-		count, weighed := whole.count(), server.Bytes != nil
-		whole.unheld, whole.sent = whole.unheld || server.Unheld, server.Weight
-		if !weighed {
-			count = "?"
-		}
-		if server.Enabled && (!weighed || whole.tools == 0) {
-			whole.tools, whole.on = whole.tools+1, whole.on+1
-		}
-		add(0, server.Name, count, whole, weighed, s.serverNote(listing, &server))
-		for _, family := range server.Server.Families {
-			var part tally
-			for _, i := range family.Tools {
-				part.add(&server.Tools[i])
+		weighed := server.Bytes != nil
+		add := func(depth int, name, count string, t app.Tally, note string) {
+			label := strings.Repeat("  ", depth) + t.Mark() + " " + truncate(text.Line(name), nameWidth)
+			figures := []string{"unknown", "unknown", "", ""}
+			if weighed {
+				figures = []string{text.Bytes(t.Bytes), text.Count(t.Tokens), text.Bar(t.Tokens, heaviest, barWidth), text.Count(t.EveryRequest.Tokens)}
 			}
+			rows = append(rows, slices.Concat([]string{label, count}, figures, []string{note}))
+		}
+		total, count := server.Total(), "?"
+		if weighed {
+			count = total.Count()
+		}
+		add(0, server.Name, count, total, s.serverNote(listing, &server))
+		for _, family := range server.Server.Families {
 			depth := 1
 			if len(server.Server.Families) > 1 {
-				add(depth, family.Name, part.count(), part, weighed, "")
+				part := server.Tally(family.Tools...)
+				add(depth, family.Name, part.Count(), part, "")
 				depth++
 			}
 			for _, i := range family.Tools {
 				if options.tools || !weighed {
-					var one tally
-					one.add(&server.Tools[i])
-					add(depth, server.Tools[i].Name, "", one, weighed, "")
+					add(depth, server.Tools[i].Name, "", server.Tally(i), "")
 				}
 			}
 		}
@@ -223,7 +176,7 @@ func (s *session) serverNote(listing *app.Listing, server *app.ListedServer) str
 		notes = append(notes, "in "+strings.Join(server.CLIs, ", "))
 	}
 	if server.ProbedAt != nil {
-		notes = append(notes, "listed "+text.Age(s.app.Host.Now().Sub(*server.ProbedAt)))
+		notes = append(notes, "listed "+s.app.Ago(*server.ProbedAt))
 	}
 	return strings.Join(notes, "; ")
 }

@@ -56,11 +56,7 @@ func (s *session) listPresets(cmd *cobra.Command, _ []string) error {
 	for _, preset := range w.Presets() {
 		rows, report.Presets = append(rows, []string{preset.Name, preset.Summary, preset.From}), append(report.Presets, listed{preset.Name, preset.From, preset.Summary})
 	}
-	if s.json {
-		return s.printJSON(report)
-	}
-	s.printTable("lll", rows)
-	return nil
+	return s.report(report, true, func() { s.printTable("lll", rows) })
 }
 
 func (s *session) showPreset(cmd *cobra.Command, args []string) error {

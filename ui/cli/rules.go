@@ -14,20 +14,13 @@ func (s *session) changeRules(cmd *cobra.Command, f *ruleFlags, choose func(*app
 	if err != nil {
 		return err
 	}
-	w, err := s.loadToWrite(cmd)
-	if err != nil {
-		return err
-	}
-	request := app.Request{Sharing: f.sharing(), NoGate: s.noGate}
-	request.Edits, err = choose(w, where)
-	if s.progress(""); err != nil {
-		return err
-	}
-	p, err := w.Plan(request)
-	if err != nil {
-		return err
-	}
-	return s.review(cmd, p)
+	return s.reviewPlanOf(cmd, func(w *app.Workspace) (*app.Plan, error) {
+		edits, err := choose(w, where)
+		if s.progress(""); err != nil {
+			return nil, err
+		}
+		return w.Plan(app.Request{Edits: edits, Sharing: f.sharing(), NoGate: s.noGate})
+	})
 }
 
 // setting makes a command of SERVER [TOOL...] give its selection a state.

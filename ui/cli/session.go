@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -37,6 +38,11 @@ func (s *session) jsonFlag(cmd *cobra.Command) {
 func (s *session) writeFlags(cmd *cobra.Command) {
 	cmd.Flags().BoolVarP(&s.yes, "yes", "y", false, "go ahead without asking")
 	cmd.Flags().BoolVarP(&s.dryRun, "dry-run", "n", false, "show what would change, and stop")
+}
+
+// given reports whether any of the flags is on the command line.
+func given(cmd *cobra.Command, flags ...string) bool {
+	return slices.ContainsFunc(flags, cmd.Flags().Changed)
 }
 
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }

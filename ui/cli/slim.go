@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -24,13 +23,12 @@ type slimOptions struct {
 const needsOut = "name the folder for tools.json and the manuals with --out"
 
 func (o slimOptions) check(cmd *cobra.Command, source app.Source) error {
-	given := func(flags ...string) bool { return slices.ContainsFunc(flags, cmd.Flags().Changed) }
 	switch ruled := o.serve || o.unset; {
 	case ruled && source.Word == "":
 		return errors.New("--serve and --unset take the name of a configured server")
-	case !ruled && (given("scope", "agent", "personal", "shared", "no-gate") || o.out != "" && given("cli")):
+	case !ruled && (given(cmd, "scope", "agent", "personal", "shared", "no-gate") || o.out != "" && given(cmd, "cli")):
 		return errors.New("--scope, --cli, --personal, --shared and --no-gate go with --serve or --unset")
-	case !ruled && o.out == "" && (source.Word == "" || given("check", "level")):
+	case !ruled && o.out == "" && (source.Word == "" || given(cmd, "check", "level")):
 		return errors.New(needsOut + ", or serve a configured server slimmed with --serve")
 	case o.original != "" && !o.checkOnly:
 		return errors.New("--original goes with --check")
@@ -97,7 +95,7 @@ accuracy is not measured.`,
 	return cmd
 }
 
-func (s *session) runSlim(cmd *cobra.Command, source app.Source, o slimOptions) (*app.SlimResult, error) {
+func (s *session) runSlim(cmd *cobra.Command, source app.Source, o slimOptions) (*slim.Report, error) {
 	if !o.checkOnly {
 		catalog, err := s.readSource(cmd, source)
 		if err != nil {
@@ -116,9 +114,9 @@ func (s *session) runSlim(cmd *cobra.Command, source app.Source, o slimOptions) 
 	return s.app.CheckSlim(original, rewrite, o.out)
 }
 
-func (s *session) printSlimmed(r *app.SlimResult, out string) {
+func (s *session) printSlimmed(r *slim.Report, out string) {
 	rows := [][]string{{"family", "tools", "before", "after", "tokens before", "after", "lighter", ""}}
-	for _, f := range append(r.Families, app.SlimFamily{Name: "total", SlimSize: r.Total}) {
+	for _, f := range append(r.Families, slim.FamilySize{Name: "total", Size: r.Total}) {
 		rows = append(rows, []string{f.Name, strconv.Itoa(f.Tools), text.Bytes(f.BeforeBytes), text.Bytes(f.AfterBytes),
 			text.Count(f.BeforeTokens), text.Count(f.AfterTokens), fmt.Sprintf("%.2f×", float64(f.BeforeBytes)/float64(max(1, f.AfterBytes))), f.Manual})
 	}

@@ -89,21 +89,15 @@ func (s *session) printSuggestion(rank int, suggestion *suggest.Suggestion) {
 }
 
 func (s *session) takeSuggestions(cmd *cobra.Command, days int, ranks []int) error {
-	w, err := s.loadToWrite(cmd)
-	if err != nil {
-		return err
-	}
-	plan, err := s.app.Suggest(cmd.Context(), app.Period{Days: days})
-	if err != nil {
-		return err
-	}
-	edits, err := app.EditsForRanks(plan, ranks)
-	if err != nil {
-		return err
-	}
-	p, err := w.Plan(app.Request{Edits: w.Stage(nil, edits...), NoGate: s.noGate})
-	if err != nil {
-		return err
-	}
-	return s.review(cmd, p)
+	return s.reviewPlanOf(cmd, func(w *app.Workspace) (*app.Plan, error) {
+		plan, err := s.app.Suggest(cmd.Context(), app.Period{Days: days})
+		if err != nil {
+			return nil, err
+		}
+		edits, err := app.EditsForRanks(plan, ranks)
+		if err != nil {
+			return nil, err
+		}
+		return w.Plan(app.Request{Edits: w.Stage(nil, edits...), NoGate: s.noGate})
+	})
 }

@@ -36,11 +36,7 @@ default is the latest in this project.`,
 			if err != nil {
 				return err
 			}
-			if s.json {
-				return s.printJSON(t)
-			}
-			s.printTrace(t)
-			return nil
+			return s.report(t, true, func() { s.printTrace(t) })
 		},
 	}
 	s.cliFlag(cmd, &cli)
@@ -60,7 +56,7 @@ func (s *session) listConversations(cmd *cobra.Command, cli string) error {
 	rows := [][]string{{"conversation", "CLI", "project", "requests", "input tokens", "last"}}
 	for _, c := range conversations {
 		rows = append(rows, []string{
-			c.ID, c.CLI, s.projectName(c.Project), strconv.Itoa(c.Requests), text.Count(c.InputTokens), text.Age(s.app.Host.Now().Sub(c.Last)),
+			c.ID, c.CLI, s.projectName(c.Project), strconv.Itoa(c.Requests), text.Count(c.InputTokens), s.app.Ago(c.Last),
 		})
 	}
 	s.printTable("lllrrl", rows)

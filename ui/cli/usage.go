@@ -37,11 +37,7 @@ result tokens. It covers every project and the last 30 days unless narrowed. Res
 				return err
 			}
 			s.warnUnread(report.Problems)
-			if s.json {
-				return s.printJSON(report)
-			}
-			s.printUsage(report, period, printRows)
-			return nil
+			return s.report(report, true, func() { s.printUsage(report, period, printRows) })
 		},
 	}
 	daysFlag(cmd, &period.Days)
@@ -81,7 +77,7 @@ func (s *session) printUses(part string, uses []*usage.Row) {
 	for _, use := range uses {
 		rows = append(rows, []string{
 			cmp.Or(use.Server, "(built in)"), cmp.Or(use.Name, use.Family), strconv.Itoa(use.Calls), strconv.Itoa(use.Conversations),
-			"~" + text.Count(use.ResultTokens), text.Age(s.app.Host.Now().Sub(use.LastUsed)),
+			"~" + text.Count(use.ResultTokens), s.app.Ago(use.LastUsed),
 		})
 	}
 	s.printTable("llrrrl", rows)

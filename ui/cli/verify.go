@@ -39,15 +39,7 @@ It needs no account and spends nothing. Your config and conversation history sta
 			if err != nil {
 				return err
 			}
-			if s.json {
-				err = s.printJSON(report)
-			} else {
-				s.printVerified(report)
-			}
-			if err == nil && !report.OK {
-				return exitCode(exitFailed)
-			}
-			return err
+			return s.report(report, report.OK, func() { s.printVerified(report) })
 		},
 	}
 	flags := cmd.Flags()
