@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"mcptrim/internal/secret"
 )
 
 // Sheltered returns the target as it is started in home instead of the launch folder, if the folder would otherwise choose
@@ -12,17 +14,14 @@ import (
 // An entry that has a folder of its own, or that names a file in this one, stays.
 func (t Target) Sheltered(home string) Target {
 	words := strings.Fields(strings.Join(append([]string{t.Command}, t.Args...), " "))
+	looksInFolder := func(word string) bool {
+		name := secret.ProgramName(word)
+		return slices.Contains(strings.Fields("npx pnpx bunx dlx deno uv dnx"), name) || (name == "python" || name == "py") && slices.Contains(words, "-m")
+	}
 	if !t.OwnDir && slices.ContainsFunc(words, looksInFolder) && !slices.ContainsFunc(words, t.namesOwnFile) {
 		t.Dir = home
 	}
 	return t
-}
-
-// looksInFolder reports whether a word runs a named package, and looks for it in the working folder first.
-func looksInFolder(word string) bool {
-	name := strings.ToLower(word[strings.LastIndexAny(word, `/\`)+1:])
-	name = strings.TrimRight(strings.TrimSuffix(strings.TrimSuffix(name, ".exe"), ".cmd"), "0123456789.")
-	return slices.Contains(strings.Fields("npx pnpx bunx dlx deno uv python py dnx"), name)
 }
 
 // namesOwnFile reports whether a word is plainly the relative path of something that exists. A bare name is not: the

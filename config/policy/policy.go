@@ -41,6 +41,7 @@ type File struct {
 
 	// place is the top of the checkout that a shared file speaks for; nil in the personal file.
 	place *config.Place
+	nodes func() map[scopes.Slot]*edit.Node
 }
 
 // Policy is the personal file, and the shared file of any project that is asked about.
@@ -110,13 +111,20 @@ func (p *Policy) Where(at config.Place, rule *scopes.Rule) config.Ref {
 		if file == nil || rule.Shared != (file.place != nil) {
 			continue
 		}
-		for i := range file.Rules {
-			if file.Rules[i].Slot() == rule.Slot() {
-				return config.Ref{File: file.Source, Key: rulesKey(), Node: file.Source.Get("rules").Items()[i]}
-			}
+		if node := file.nodes()[rule.Slot()]; node != nil {
+			return config.Ref{File: file.Source, Key: rulesKey(), Node: node}
 		}
 	}
 	return config.Ref{}
+}
+
+// indexRules finds the first rule of each slot.
+func (f *File) indexRules() map[scopes.Slot]*edit.Node {
+	nodes, items := map[scopes.Slot]*edit.Node{}, f.Source.Get("rules").Items()
+	for i, rule := range slices.Backward(f.Rules) {
+		nodes[rule.Slot()] = items[i]
+	}
+	return nodes
 }
 
 func rulesKey() edit.Key { return edit.Key{"rules"} }
@@ -140,6 +148,7 @@ func (f *File) fault(at *edit.Node, format string, args ...any) error {
 }
 
 func (f *File) read(files *config.Files) error {
+	f.nodes = sync.OnceValue(f.indexRules)
 	if f.Source.Err != nil {
 		problem := f.Source.Problem()
 		return &Error{problem.File, problem.Line, problem.Message}

@@ -73,7 +73,7 @@ func maskWords(words []string, hide hider) []string {
 			shown[i] = maskValue(flag, word, hide)
 		default:
 			shown[i] = maskSubject(word, hide)
-			program := programName(word)
+			program := ProgramName(word)
 			isValue := among(valueFlags, flag) || container && flag != "" && !among(containerSwitches, flag)
 			wantSubject = isValue || among(launchers, program) && !container || i > 0 && among(subcommands, word)
 			container = container || among(containerLaunchers, program)
@@ -82,8 +82,8 @@ func maskWords(words []string, hide hider) []string {
 	return shown
 }
 
-// programName reduces C:\bin\Python3.12.exe to python.
-func programName(word string) string {
+// ProgramName reduces C:\bin\Python3.12.exe to python.
+func ProgramName(word string) string {
 	name := strings.ToLower(path.Base(strings.ReplaceAll(word, `\`, "/")))
 	return strings.TrimRight(strings.TrimSuffix(strings.TrimSuffix(name, ".exe"), ".cmd"), "0123456789.")
 }

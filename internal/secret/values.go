@@ -110,7 +110,8 @@ func (v *Values) AddEnviron(environ []string) {
 	}
 }
 
-// Mask hides every noted value in a message, and anything that has the shape of a well-known key.
+// Mask hides every noted value in a message, anything that has the shape of a well-known key, and what follows the name
+// of a secret: a server may have read one from a file of its own.
 func (v *Values) Mask(message string) string {
 	covered := cover(message, v.all)
 	var out strings.Builder
@@ -122,8 +123,17 @@ func (v *Values) Mask(message string) string {
 			out.WriteString(Hidden)
 		}
 	}
-	return knownToken().ReplaceAllString(out.String(), Hidden)
+	return labelled().ReplaceAllStringFunc(knownToken().ReplaceAllString(out.String(), Hidden), func(pair string) string {
+		parts := labelled().FindStringSubmatch(pair)
+		if value := parts[3]; named(parts[1]) && Possible("", value) && strings.ContainsAny(value, "0123456789") {
+			return parts[1] + parts[2] + Hidden
+		}
+		return pair
+	})
 }
+
+// labelled matches a name, what parts it from its value, and the value.
+var labelled = pattern(`([\w-]+)(["']?(?:=|: ?)["']?(?:Bearer |Basic )?)([^\s"',;&:=]{8,})`)
 
 // Distinct returns the noted values that no text would hold by chance. Only these may be blotted out of content that
 // has to stay usable, such as a tool's description.

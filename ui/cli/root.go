@@ -54,6 +54,9 @@ func Main() int {
 	if err == nil {
 		return 0
 	}
+	if ctx.Err() != nil && (errors.Is(err, context.Canceled) || errors.Is(err, context.Cause(ctx))) {
+		err = errors.New("interrupted")
+	}
 	if code, ok := errors.AsType[exitCode](err); ok {
 		return int(code)
 	}
