@@ -55,3 +55,11 @@ func (w *Want) AgentFileFault(files *Files, at Place, agent Agent) string {
 	}
 	return ""
 }
+
+// Unwrapped returns the object under a key, or the whole file where that wrapper is left out.
+func (f *File) Unwrapped(key string) Ref {
+	if f.Get(key).Exists() {
+		return f.At(key)
+	}
+	return f.At()
+}

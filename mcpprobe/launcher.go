@@ -16,7 +16,8 @@ func (t Target) Sheltered(home string) Target {
 	words := strings.Fields(strings.Join(append([]string{t.Command}, t.Args...), " "))
 	looksInFolder := func(word string) bool {
 		name := secret.ProgramName(word)
-		return slices.Contains(strings.Fields("npx pnpx bunx dlx deno uv dnx"), name) || (name == "python" || name == "py") && slices.Contains(words, "-m")
+		return slices.Contains(strings.Fields("npx pnpx bunx dlx deno uv dnx"), name) ||
+			(name == "python" || name == "py") && slices.Contains(words, "-m")
 	}
 	if !t.OwnDir && slices.ContainsFunc(words, looksInFolder) && !slices.ContainsFunc(words, t.namesOwnFile) {
 		t.Dir = home
@@ -29,7 +30,8 @@ func (t Target) Sheltered(home string) Target {
 func (t Target) namesOwnFile(word string) bool {
 	word = filepath.ToSlash(strings.Trim(word[strings.LastIndex(word, "=")+1:], `"';`))
 	extensions := strings.Fields(".js .mjs .cjs .ts .mts .py .go .rb .sh .json .toml .yaml .yml .env .db .sqlite")
-	if word != "." && !strings.HasPrefix(word, "./") && !strings.HasPrefix(word, "../") && !slices.Contains(extensions, filepath.Ext(word)) || filepath.IsAbs(word) {
+	relative := word == "." || strings.HasPrefix(word, "./") || strings.HasPrefix(word, "../")
+	if !relative && !slices.Contains(extensions, filepath.Ext(word)) || filepath.IsAbs(word) {
 		return false
 	}
 	_, err := os.Lstat(filepath.Join(t.Dir, word))

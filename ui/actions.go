@@ -135,7 +135,8 @@ func (quitScreen) title() string { return "Quit" }
 
 func (quitScreen) keys() []binding {
 	return []binding{
-		{keys: "enter", label: "review and apply", help: "Review the pending changes", do: func(m *Model) tea.Cmd { m.back(); return m.reviewPending() }},
+		{keys: "enter", label: "review and apply", help: "Review the pending changes",
+			do: func(m *Model) tea.Cmd { m.back(); return m.reviewPending() }},
 		{keys: "y", label: "quit without them", help: "Quit, and lose the pending changes", do: func(*Model) tea.Cmd { return tea.Quit }},
 		{keys: "n", label: "stay", help: "Go back", do: (*Model).back},
 	}

@@ -164,7 +164,8 @@ func (m *Model) drawWeights(p *page, r *row) {
 	rows := [][]line{{heading.of("Tokens sent"), dim.of("every request"), dim.of("on demand")}}
 	for _, cli := range m.weighed() {
 		before, now := m.w.Tally(m.sheet(cli, false), r.Part), m.w.Tally(m.sheet(cli, true), r.Part)
-		row := []line{join(mark(now), plain.of(" "+cli.Title)), change(before.EveryRequest.Tokens, now.EveryRequest.Tokens), change(before.OnDemand.Tokens, now.OnDemand.Tokens)}
+		row := []line{join(mark(now), plain.of(" "+cli.Title)), change(before.EveryRequest.Tokens, now.EveryRequest.Tokens),
+			change(before.OnDemand.Tokens, now.OnDemand.Tokens)}
 		if now.On && m.w.Servers[r.Server].Catalog == nil {
 			row[1], row[2] = warning.of("unknown"), nil
 		}

@@ -23,22 +23,25 @@ func (m *Model) openGrowth() tea.Cmd { return m.open(&growthScreen{m.w.SinceRevi
 func (*growthScreen) title() string { return "Growth" }
 
 func (s *growthScreen) keys() []binding {
-	return []binding{{keys: "enter", label: "mark as reviewed", help: "Count the server's growth from now on", why: needsIdle, do: func(m *Model) tea.Cmd {
-		servers, err := m.w.Named(s.Server)
-		if err != nil {
-			return m.fail(err)
-		}
-		save := m.w.MarkReviewed(servers...)
-		return m.write("Saving", func(context.Context) error { return save() })
-	}}}
+	return []binding{{keys: "enter", label: "mark as reviewed", help: "Count the server's growth from now on",
+		why: needsIdle, do: func(m *Model) tea.Cmd {
+			servers, err := m.w.Named(s.Server)
+			if err != nil {
+				return m.fail(err)
+			}
+			save := m.w.MarkReviewed(servers...)
+			return m.write("Saving", func(context.Context) error { return save() })
+		}}}
 }
 
 func (s *growthScreen) draw(m *Model, p *page) {
-	p.say(strong, fmt.Sprintf("%s: %s → %s since it was reviewed, %s", s.Server, text.Bytes(s.OldBytes), text.Bytes(s.NewBytes), m.app.Ago(s.Since)))
+	p.say(strong, fmt.Sprintf("%s: %s → %s since it was reviewed, %s",
+		s.Server, text.Bytes(s.OldBytes), text.Bytes(s.NewBytes), m.app.Ago(s.Since)))
 	var rows [][]line
 	add := func(ink look, word string, tools []catalogdiff.Resize) {
 		for _, tool := range tools {
-			rows = append(rows, []line{ink.of(word), plain.of(tool.Name), dim.of(text.Bytes(tool.OldBytes) + " →"), plain.of(text.Bytes(tool.NewBytes))})
+			rows = append(rows, []line{ink.of(word), plain.of(tool.Name), dim.of(text.Bytes(tool.OldBytes) + " →"),
+				plain.of(text.Bytes(tool.NewBytes))})
 		}
 	}
 	add(warning, "added", s.Added)

@@ -41,9 +41,11 @@ func (s helpScreen) draw(_ *Model, p *page) {
 func drawLegend(p *page) {
 	on := app.State{On: true}
 	p.section("Marks")
-	p.add(mark(app.Tally{State: on}), plain.of(" on   "), mark(app.Tally{State: on, Tools: 2, ToolsOn: 1}), plain.of(" partly   "), mark(app.Tally{}), plain.of(" off   "),
+	p.add(mark(app.Tally{State: on}), plain.of(" on   "), mark(app.Tally{State: on, Tools: 2, ToolsOn: 1}), plain.of(" partly   "),
+		mark(app.Tally{}), plain.of(" off   "),
 		warning.of("*"), plain.of(" pending   "), mark(app.Tally{Absent: true}), plain.of(" not in this CLI"))
-	p.add(mark(app.Tally{State: app.State{Unheld: true}}), plain.of(" sent, though a rule says off   "), mark(app.Tally{Withheld: true}), plain.of(" not sent, though a rule says on"))
+	p.add(mark(app.Tally{State: app.State{Unheld: true}}), plain.of(" sent, though a rule says off   "),
+		mark(app.Tally{Withheld: true}), plain.of(" not sent, though a rule says on"))
 	for _, column := range [][2]string{
 		{"rule", "set here, inherited (↑), or overruled by a narrower scope (↓)"},
 		{"tokens", "an estimate of the full definitions; a bar compares rows of one level"},

@@ -138,7 +138,8 @@ func (m *Model) counted() bool { return m.past != nil && m.past.Conversations(m.
 
 // write does a small write that needs no review, and goes back to a tree that shows it.
 func (m *Model) write(label string, work func(context.Context) error) tea.Cmd {
-	return start(m, writing, label, func(ctx context.Context) (struct{}, error) { return struct{}{}, work(ctx) }, func(_ struct{}, err error) tea.Cmd {
+	run := func(ctx context.Context) (struct{}, error) { return struct{}{}, work(ctx) }
+	return start(m, writing, label, run, func(_ struct{}, err error) tea.Cmd {
 		if m.home(); err != nil {
 			m.fail(err)
 		}

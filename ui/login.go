@@ -47,7 +47,8 @@ func (s *loginScreen) keys() []binding {
 			request := ansi.SetSystemClipboard(s.address)
 			return func() tea.Msg { _, _ = fmt.Fprint(m.terminal, request); return nil }
 		}},
-		{keys: "p enter", label: "paste the result", help: "Paste the address at which a browser on another machine ended", why: waiting, do: s.askAddress},
+		{keys: "p enter", label: "paste the result", help: "Paste the address at which a browser on another machine ended",
+			why: waiting, do: s.askAddress},
 	}
 }
 

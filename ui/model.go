@@ -67,7 +67,8 @@ type notice struct {
 }
 
 func newModel(ctx context.Context, a *app.App, profile termenv.Profile) *Model {
-	m := &Model{app: a, styles: newStyles(profile), scope: scopes.Project, tasks: map[any]task{}, spinner: spinner.New(spinner.WithSpinner(spinner.MiniDot))}
+	m := &Model{app: a, styles: newStyles(profile), scope: scopes.Project, tasks: map[any]task{}}
+	m.spinner = spinner.New(spinner.WithSpinner(spinner.MiniDot))
 	m.tree.open = map[rowID]bool{}
 	m.ctx, m.cancelAll = context.WithCancel(ctx)
 	return m
@@ -79,7 +80,8 @@ func Run(ctx context.Context, a *app.App, greeting string) error {
 	m := newModel(ctx, a, termenv.NewOutput(os.Stdout).EnvColorProfile())
 	defer m.stop()
 	m.tell(accent, greeting)
-	program := tea.NewProgram(m, tea.WithContext(ctx), tea.WithoutSignalHandler(), tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithReportFocus())
+	program := tea.NewProgram(m, tea.WithContext(ctx), tea.WithoutSignalHandler(), tea.WithAltScreen(),
+		tea.WithMouseCellMotion(), tea.WithReportFocus())
 	m.send, m.terminal = program.Send, os.Stdout
 	if _, err := program.Run(); ctx.Err() == nil || errors.Is(err, tea.ErrProgramPanic) {
 		return err

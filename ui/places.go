@@ -59,9 +59,10 @@ func (m *Model) openPlaces() tea.Cmd {
 func (*placeScreen) title() string { return "Only here" }
 
 func (s *placeScreen) keys() []binding {
-	return []binding{{keys: "enter space", label: "review", help: "Review the edits for the choice under the cursor", why: needsIdle, do: func(m *Model) tea.Cmd {
-		return m.reviewOf(s.choices[m.chosen()].plan)
-	}}}
+	return []binding{{keys: "enter space", label: "review", help: "Review the edits for the choice under the cursor",
+		why: needsIdle, do: func(m *Model) tea.Cmd {
+			return m.reviewOf(s.choices[m.chosen()].plan)
+		}}}
 }
 
 func (s *placeScreen) draw(_ *Model, p *page) {

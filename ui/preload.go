@@ -60,7 +60,8 @@ func (s *preloadScreen) rebuild() {
 			continue
 		}
 		if l.Search != nil {
-			s.rows = append(s.rows, preloadRow{preloadID: preloadID{cli: l.CLI, server: scopes.AnyServer}, loading: l, name: "tool search", cause: *l.Search})
+			s.rows = append(s.rows, preloadRow{preloadID: preloadID{cli: l.CLI, server: scopes.AnyServer}, loading: l,
+				name: "tool search", cause: *l.Search})
 		}
 		deferred := slices.DeleteFunc(slices.Clone(l.Servers), func(server app.ServerLoading) bool { return server.UpFront > 0 })
 		for _, server := range l.Servers {
@@ -127,17 +128,19 @@ func (s *preloadScreen) keys() []binding {
 	onRow := unless(all(needsResult, needsServers), func(*Model) bool { return len(s.rows) > 0 }, "None of your CLIs can defer tools here.")
 	onPart := unless(onRow, func(m *Model) bool { return row(m).server != "" }, "Press → to unfold this, and choose a server.")
 	return []binding{
-		{keys: "space", label: "switch", help: "Defer it, load it up front, or switch tool search on, in that CLI", why: onPart, do: func(m *Model) tea.Cmd {
-			edits, err := m.w.SwitchLoading(row(m).loading, row(m).selection())
-			if err != nil {
-				return m.fail(err)
-			}
-			return s.toggle(m, edits)
-		}},
+		{keys: "space", label: "switch", help: "Defer it, load it up front, or switch tool search on, in that CLI",
+			why: onPart, do: func(m *Model) tea.Cmd {
+				edits, err := m.w.SwitchLoading(row(m).loading, row(m).selection())
+				if err != nil {
+					return m.fail(err)
+				}
+				return s.toggle(m, edits)
+			}},
 		{keys: "enter", label: "review", help: "Review the switches, with their exact cost",
 			why: unless(onRow, func(*Model) bool { return len(s.switched) > 0 }, "Nothing is switched. Press space on a row."),
 			do:  func(m *Model) tea.Cmd { return m.reviewWith(app.Request{Edits: s.switched}) }},
-		{keys: "right l", label: "open", help: "Unfold, or fold again", why: unless(onRow, func(m *Model) bool { return row(m).folds() }, "There is nothing below this row."),
+		{keys: "right l", label: "open", help: "Unfold, or fold again",
+			why: unless(onRow, func(m *Model) bool { return row(m).folds() }, "There is nothing below this row."),
 			do: func(m *Model) tea.Cmd {
 				s.open[row(m).preloadID] = !s.open[row(m).preloadID]
 				s.rebuild()
@@ -173,7 +176,8 @@ func (s *preloadScreen) toggle(m *Model, edits []app.RuleEdit) tea.Cmd {
 func (s *preloadScreen) state(r *preloadRow) line {
 	for _, edit := range slices.Backward(s.switched) {
 		rule := edit.Rule
-		if edit.Unset || rule.CLI != r.cli || rule.Server != r.server || rule.Tool != "" && rule.Tool != r.tool || rule.Family != "" && rule.Family != r.family {
+		covers := rule.Server == r.server && cmp.Or(rule.Family, r.family) == r.family && cmp.Or(rule.Tool, r.tool) == r.tool
+		if edit.Unset || rule.CLI != r.cli || !covers {
 			continue
 		}
 		if r.server == scopes.AnyServer {
@@ -193,7 +197,8 @@ func (s *preloadScreen) state(r *preloadRow) line {
 }
 
 func (s *preloadScreen) draw(m *Model, p *page) {
-	p.say(dim, "A tool that is loaded up front costs its whole definition on every request. A deferred one costs little, and a search step before its first use.")
+	p.say(dim, "A tool that is loaded up front costs its whole definition on every request. "+
+		"A deferred one costs little, and a search step before its first use.")
 	cells := [][]line{headings("", "loaded", "tokens now", "if deferred")}
 	for i := range s.rows {
 		r, arrow := &s.rows[i], "  "

@@ -35,7 +35,8 @@ func (s *presetsScreen) keys() []binding {
 			return nil
 		}},
 		{keys: "n", label: "save", help: "Save the rules that hold here under a name", do: (*Model).savePreset,
-			why: unless(needsWorkspace, func(m *Model) bool { return len(m.pending) == 0 }, "A preset is saved from applied rules. Go back and apply what is pending first.")},
+			why: unless(needsWorkspace, func(m *Model) bool { return len(m.pending) == 0 },
+				"A preset is saved from applied rules. Go back and apply what is pending first.")},
 		{keys: "d", label: "delete", help: "Forget the preset; rules that were set from it stay",
 			why: unless(needsIdle, func(m *Model) bool { return !s.presets[m.chosen()].BuiltIn }, "This preset is built in."),
 			do: func(m *Model) tea.Cmd {

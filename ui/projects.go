@@ -30,10 +30,11 @@ func (m *Model) openProjects() tea.Cmd {
 func (*projectsScreen) title() string { return "Projects" }
 
 func (s *projectsScreen) keys() []binding {
-	return []binding{{keys: "enter space right l", label: "servers", help: "Show or hide the servers that the project gets", why: needsResult, do: func(m *Model) tea.Cmd {
-		s.open[m.chosen()] = !s.open[m.chosen()]
-		return nil
-	}}}
+	return []binding{{keys: "enter space right l", label: "servers", help: "Show or hide the servers that the project gets",
+		why: needsResult, do: func(m *Model) tea.Cmd {
+			s.open[m.chosen()] = !s.open[m.chosen()]
+			return nil
+		}}}
 }
 
 func (s *projectsScreen) draw(m *Model, p *page) {

@@ -61,17 +61,20 @@ func needsStatus(status app.Status, why string) func(*Model) string {
 }
 
 func needsUnlisted(m *Model) string {
-	return unless(needsRow, func(m *Model) bool { return m.server().Status != app.OK && m.server().Status != app.Waiting }, "This server lists its tools: unfold it, or press / to find one.")(m)
+	return unless(needsRow, func(m *Model) bool { return m.server().Status != app.OK && m.server().Status != app.Waiting },
+		"This server lists its tools: unfold it, or press / to find one.")(m)
 }
 
 func needsFilter(m *Model) string {
-	return unless(needsServers, func(m *Model) bool { return !m.tree.filter.Empty() }, "No search or filter is set. Press / or f for one, or q to quit.")(m)
+	return unless(needsServers, func(m *Model) bool { return !m.tree.filter.Empty() },
+		"No search or filter is set. Press / or f for one, or q to quit.")(m)
 }
 
 func needsMatches(m *Model) string { return all(needsFilter, needsRow)(m) }
 
 func needsPending(m *Model) string {
-	return unless(needsWorkspace, func(m *Model) bool { return len(m.pending) > 0 }, "Nothing is pending. Press space to switch something, or → to unfold it.")(m)
+	return unless(needsWorkspace, func(m *Model) bool { return len(m.pending) > 0 },
+		"Nothing is pending. Press space to switch something, or → to unfold it.")(m)
 }
 
 // needsChanges lets a review through with nothing pending if there is drift for it to mend.

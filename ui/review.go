@@ -63,14 +63,16 @@ func (s *reviewScreen) keys() []binding {
 	return []binding{
 		{keys: "enter y", label: "apply", help: "Write the edits", do: s.apply,
 			why: unless(needsResult, func(*Model) bool { return !s.plan.Empty() }, "There is nothing to write.")},
-		{keys: "p", label: "personal or shared", help: "Keep the rules personal, share them with the team, or leave that to mcptrim", why: ofRules, do: func(m *Model) tea.Cmd {
-			s.request.Sharing = after([]app.Sharing{app.Auto, app.Personal, app.Shared}, s.request.Sharing)
-			return s.replan(m)
-		}},
-		{keys: "n", label: "no gate", help: "Leave a gap where only the gate could hold a rule, or use the gate again", why: ofRules, do: func(m *Model) tea.Cmd {
-			s.request.NoGate = !s.request.NoGate
-			return s.replan(m)
-		}},
+		{keys: "p", label: "personal or shared", help: "Keep the rules personal, share them with the team, or leave that to mcptrim",
+			why: ofRules, do: func(m *Model) tea.Cmd {
+				s.request.Sharing = after([]app.Sharing{app.Auto, app.Personal, app.Shared}, s.request.Sharing)
+				return s.replan(m)
+			}},
+		{keys: "n", label: "no gate", help: "Leave a gap where only the gate could hold a rule, or use the gate again",
+			why: ofRules, do: func(m *Model) tea.Cmd {
+				s.request.NoGate = !s.request.NoGate
+				return s.replan(m)
+			}},
 	}
 }
 
@@ -107,7 +109,8 @@ func (s *reviewScreen) draw(m *Model, p *page) {
 		p.hang(accent.of("• "), strong, rule)
 	}
 	if s.request != nil {
-		sharing := map[app.Sharing]string{app.Auto: "personal unless the project defines the server", app.Personal: "personal", app.Shared: "shared with the team"}
+		sharing := map[app.Sharing]string{app.Auto: "personal unless the project defines the server", app.Personal: "personal",
+			app.Shared: "shared with the team"}
 		p.say(dim, fmt.Sprintf("Rules are %s. The gate is %s.", sharing[s.request.Sharing], either(s.request.NoGate, "ruled out", "allowed")))
 	}
 	m.drawSavings(p, s.plan)
@@ -137,7 +140,8 @@ func (m *Model) drawSavings(p *page, plan *app.Plan) {
 		return
 	}
 	if usd := m.past.SavedBy(plan); usd >= 0.01 {
-		p.say(dim, fmt.Sprintf("The last %d days in this project would have cost %s less, with the cache counted.", app.DefaultDays, cost.Dollars(usd)))
+		p.say(dim, fmt.Sprintf("The last %d days in this project would have cost %s less, with the cache counted.",
+			app.DefaultDays, cost.Dollars(usd)))
 	}
 }
 
@@ -210,7 +214,8 @@ func drawDiff(p *page, file app.FileDiff) {
 func (alertScreen) title() string { return "Problems" }
 
 func (alertScreen) keys() []binding {
-	return []binding{{keys: "enter", label: "review a fix", help: "Review the edits that bring the files in line with the rules", do: (*Model).reviewPending}}
+	return []binding{{keys: "enter", label: "review a fix", help: "Review the edits that bring the files in line with the rules",
+		do: (*Model).reviewPending}}
 }
 
 func (alertScreen) draw(m *Model, p *page) {

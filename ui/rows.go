@@ -55,8 +55,11 @@ func (m *Model) headingRow(c columns) line {
 		}
 		return dim.of(name)
 	}
-	return join(blank(1), join(blank(4), title("name", byName)).left(c.name+pendingCells), dim.of(" rule").left(c.origin), dim.of("tools").right(toolsCells),
-		dim.of("bytes").right(c.bytes), title("tokens", byWeight).right(tokensCells), blank(c.bar), title("sent", bySent).right(sentCells), title("calls", byCalls).right(c.calls))
+	return join(
+		blank(1), join(blank(4), title("name", byName)).left(c.name+pendingCells), dim.of(" rule").left(c.origin),
+		dim.of("tools").right(toolsCells), dim.of("bytes").right(c.bytes), title("tokens", byWeight).right(tokensCells), blank(c.bar),
+		title("sent", bySent).right(sentCells), title("calls", byCalls).right(c.calls),
+	)
 }
 
 // mark is Tally.Mark in colour.

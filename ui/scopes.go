@@ -39,13 +39,14 @@ func (m *Model) openScopes() tea.Cmd {
 func (*scopeScreen) title() string { return "Scopes" }
 
 func (s *scopeScreen) keys() []binding {
-	return []binding{{keys: "enter space", label: "work at this scope", help: "Go back to the tree, at the scope under the cursor", why: all(needsResult, needsServers), do: func(m *Model) tea.Cmd {
-		where := s.reaches[m.chosen()].Where
-		if m.back(); where.Agent != "" && slices.Contains(m.w.Agents(), where.Agent) {
-			return m.setReach(scopes.Agent, where.Agent)
-		}
-		return m.setScope(where.Scope)
-	}}}
+	return []binding{{keys: "enter space", label: "work at this scope", help: "Go back to the tree, at the scope under the cursor",
+		why: all(needsResult, needsServers), do: func(m *Model) tea.Cmd {
+			where := s.reaches[m.chosen()].Where
+			if m.back(); where.Agent != "" && slices.Contains(m.w.Agents(), where.Agent) {
+				return m.setReach(scopes.Agent, where.Agent)
+			}
+			return m.setScope(where.Scope)
+		}}}
 }
 
 func (s *scopeScreen) draw(m *Model, p *page) {
@@ -70,7 +71,8 @@ func (s *scopeScreen) draw(m *Model, p *page) {
 				set[len(set)-1] += " in " + rule.CLI
 			}
 		}
-		row := []line{join(plain.of(scopeTitle(reach.Where.Scope)), strong.of(strings.TrimRight(" "+reach.Where.Agent, " "))), accent.of(strings.Join(set, ", "))}
+		row := []line{join(plain.of(scopeTitle(reach.Where.Scope)), strong.of(strings.TrimRight(" "+reach.Where.Agent, " "))),
+			accent.of(strings.Join(set, ", "))}
 		for _, t := range reach.Tallies {
 			cell := join(mark(t), blank(1), plain.of(stateWords(t)))
 			if t.Absent {

@@ -40,11 +40,12 @@ func (m *Model) openSlim() tea.Cmd {
 func (*slimScreen) title() string { return "Slim" }
 
 func (s *slimScreen) keys() []binding {
-	return []binding{{keys: "enter space", label: "stage this level", help: "Make the level under the cursor pending", why: needsResult, do: func(m *Model) tea.Cmd {
-		level := s.levels[m.chosen()].Level
-		m.back()
-		return m.stage(m.w.StageLevel(m.pending, level, s.server, m.where()))
-	}}}
+	return []binding{{keys: "enter space", label: "stage this level", help: "Make the level under the cursor pending",
+		why: needsResult, do: func(m *Model) tea.Cmd {
+			level := s.levels[m.chosen()].Level
+			m.back()
+			return m.stage(m.w.StageLevel(m.pending, level, s.server, m.where()))
+		}}}
 }
 
 func (s *slimScreen) draw(_ *Model, p *page) {
@@ -56,7 +57,8 @@ func (s *slimScreen) draw(_ *Model, p *page) {
 	p.gap()
 	rows, full := [][]line{headings("level", "definitions", "every request", "on demand", "")}, s.levels[0]
 	for _, level := range s.levels {
-		row := []line{strong.of(string(level.Level)), plain.of(keeps[level.Level]), change(full.EveryRequest.Tokens, level.EveryRequest.Tokens), nil, nil}
+		every := change(full.EveryRequest.Tokens, level.EveryRequest.Tokens)
+		row := []line{strong.of(string(level.Level)), plain.of(keeps[level.Level]), every, nil, nil}
 		if full.OnDemand.Tokens > 0 {
 			row[3] = change(full.OnDemand.Tokens, level.OnDemand.Tokens)
 		}

@@ -53,7 +53,8 @@ func newStyles(profile termenv.Profile) *styles {
 		accent: base.Foreground(blue), heading: base.Foreground(blue).Bold(true),
 		good: base.Foreground(colour("29", "2")), warning: base.Foreground(amber), bad: base.Foreground(colour("197", "1")).Bold(true),
 		saved: base.Foreground(colour("29", "2")).Bold(true),
-		lit:   base.Foreground(colour("35", "2")), removed: base.Foreground(colour("167", "1")), familyBar: base.Foreground(colour("37", "6")), toolBar: base.Foreground(colour("104", "5")),
+		lit:   base.Foreground(colour("35", "2")), removed: base.Foreground(colour("167", "1")),
+		familyBar: base.Foreground(colour("37", "6")), toolBar: base.Foreground(colour("104", "5")),
 		found: base.Foreground(amber).Bold(true).Underline(true), badge: cursor.Bold(true),
 	}}
 	for i, style := range s.normal {

@@ -52,8 +52,10 @@ func (*traceScreen) title() string { return "Trace" }
 
 func (s *traceScreen) keys() []binding {
 	step := func(keys, word string, by int) binding {
-		return binding{keys: keys, label: word, help: "Show the next " + word + " conversation", do: func(m *Model) tea.Cmd { return s.show(m, s.at+by) },
-			why: unless(needsIdle, func(*Model) bool { return s.at+by >= 0 && s.at+by < len(s.conversations) }, "There is no "+word+" conversation in this project.")}
+		return binding{keys: keys, label: word, help: "Show the next " + word + " conversation",
+			do: func(m *Model) tea.Cmd { return s.show(m, s.at+by) },
+			why: unless(needsIdle, func(*Model) bool { return s.at+by >= 0 && s.at+by < len(s.conversations) },
+				"There is no "+word+" conversation in this project.")}
 	}
 	return []binding{step("left h", "older", 1), step("right l", "newer", -1)}
 }
@@ -80,7 +82,8 @@ func (s *traceScreen) draw(m *Model, p *page) {
 	}
 	rows := [][]line{append([]line{heading.of("What filled it (estimates)")}, headings("calls", "tokens", "charged", "")...)}
 	for _, fill := range t.Fills[:min(len(t.Fills), mostFills)] {
-		row := []line{plain.of(fill.Label()), nil, plain.of(text.Count(fill.Tokens)), strong.of(text.Count(fill.ChargedTokens)), gauge(fill.ChargedTokens, t.Fills[0].ChargedTokens, p.width/8, accent)}
+		row := []line{plain.of(fill.Label()), nil, plain.of(text.Count(fill.Tokens)), strong.of(text.Count(fill.ChargedTokens)),
+			gauge(fill.ChargedTokens, t.Fills[0].ChargedTokens, p.width/8, accent)}
 		if fill.Calls > 0 {
 			row[1] = plain.of(strconv.Itoa(fill.Calls))
 		}

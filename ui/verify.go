@@ -47,7 +47,8 @@ func (s *verifyScreen) keys() []binding {
 }
 
 func (s *verifyScreen) drawBusy(_ *Model, p *page) {
-	p.say(plain, "Each installed CLI is started once, in this folder, against a stand-in model on this machine. That needs no account and spends nothing.")
+	p.say(plain, "Each installed CLI is started once, in this folder, against a stand-in model on this machine. "+
+		"That needs no account and spends nothing.")
 	if p.gap(); s.step != "" {
 		p.say(strong, s.step+"…")
 	}

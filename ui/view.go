@@ -113,7 +113,8 @@ func (m *Model) emptyPage() *page {
 			titles = append(titles, cli.Title)
 		}
 		p.gap()
-		p.say(plain, "Add one to any of "+strings.Join(titles, ", ")+", and press r. To look around on sample servers, quit with q and run `mcptrim demo`.")
+		p.say(plain, "Add one to any of "+strings.Join(titles, ", ")+
+			", and press r. To look around on sample servers, quit with q and run `mcptrim demo`.")
 		for _, alert := range m.alerts {
 			p.gap()
 			p.hang(bad.of("! "), plain, alert)

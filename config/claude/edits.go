@@ -145,7 +145,8 @@ func (v *view) changeAgent(edits *config.Edits, want *config.Want, change *confi
 		edits.Add(a.file.List(scopes.Agent, "mcpServers").Add(s.Name)...)
 		edits.Note(fmt.Sprintf("Claude Code gives %s to %s as a subagent, but not under --agent %[2]s", s.Name, a.Name))
 	case change.Start:
-		edits.Refuse(s.Entry, "Claude Code lets no agent have a server that is denied; switch it off for the project and not more widely, or define it in the agent's mcpServers")
+		edits.Refuse(s.Entry, "Claude Code lets no agent have a server that is denied; "+
+			"switch it off for the project and not more widely, or define it in the agent's mcpServers")
 	default:
 		v.denyTools(edits, a.deny.List, s, change.Off)
 	}
@@ -159,7 +160,8 @@ func (v *view) agentFileFault(a *agent, want *config.Want) string {
 	case a.fromPlugin:
 		return fmt.Sprintf("the agent %s is a plugin's; copy %s to .claude/agents", a.Name, filepath.Base(a.File))
 	case !want.AgentFile && !slices.ContainsFunc(want.Changes, func(c config.Change) bool { return c.Start }):
-		return fmt.Sprintf("the file of the agent %s holds wherever it runs; set the rule for that agent everywhere, or give the project its own copy", a.Name)
+		return fmt.Sprintf("the file of the agent %s holds wherever it runs; "+
+			"set the rule for that agent everywhere, or give the project its own copy", a.Name)
 	}
 	return want.AgentFileFault(v.files, v.at, a.Agent)
 }

@@ -134,7 +134,8 @@ func (v *view) changeLoading(edits *config.Edits, want *config.Want, change *con
 	}
 	switch {
 	case !fits:
-		edits.Refuse(s.Entry, "its alwaysLoad holds wherever the server's entry does; set it at the scope that defines the server, and with --shared for .mcp.json")
+		edits.Refuse(s.Entry, "its alwaysLoad holds wherever the server's entry does; "+
+			"set it at the scope that defines the server, and with --shared for .mcp.json")
 	case !change.Gateable:
 		edits.Add(at.File.Set(at.Key, preload))
 	case at.Node.Exists():

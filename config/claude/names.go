@@ -1,7 +1,6 @@
 package claude
 
 import (
-	"bytes"
 	"fmt"
 	"strings"
 
@@ -39,11 +38,8 @@ func (a Adapter) Rejects(server string, tool *mcpprobe.Tool) string {
 	if len(a.WireName(server, tool.Name)) > maxNameLength {
 		return fmt.Sprintf("its full name is longer than %d characters", maxNameLength)
 	}
-	if bytes.Contains(tool.Definition, []byte(`"visibility"`)) {
-		audience := gjson.GetBytes(tool.Definition, "_meta.ui.visibility")
-		if audience.IsArray() && !audience.Get(`#(=="model")`).Exists() {
-			return "it is meant for the server's own app, not for the model"
-		}
+	if config.AppOnly(tool) {
+		return "it is meant for the server's own app, not for the model"
 	}
 	var isObject, badKey bool
 	gjson.ParseBytes(tool.InputSchema).ForEach(func(keyword, value gjson.Result) bool {

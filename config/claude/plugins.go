@@ -70,7 +70,8 @@ func (v *view) readPluginServers() []*server {
 	for _, p := range v.plugins() {
 		on, by := v.enabled(p.id)
 		// A plugin that only the repository switches on starts nothing without approval.
-		repository := v.files.InProject(v.at, v.files.Real(p.root)) || on && !v.userSettings().Get("enabledPlugins", p.id).IsTrue() && v.fromRepository(by)
+		enabledByRepository := on && !v.userSettings().Get("enabledPlugins", p.id).IsTrue() && v.fromRepository(by)
+		repository := enabledByRepository || v.files.InProject(v.at, v.files.Real(p.root))
 		own := map[string]string{
 			"CLAUDE_PLUGIN_ROOT": p.root,
 			"CLAUDE_PLUGIN_DATA": filepath.Join(v.pluginsDir(), "data", config.Mangle(p.id, '-')),
@@ -98,13 +99,8 @@ func (v *view) pluginEntries(p plugin) []config.Ref {
 		}
 	}
 	addFile := func(path string) {
-		if filepath.Ext(path) != ".json" {
-			return
-		}
-		if file := v.files.Load(config.Join(p.root, path)); file.Get("mcpServers").Exists() {
-			add(file.At("mcpServers"))
-		} else {
-			add(file.At())
+		if filepath.Ext(path) == ".json" {
+			add(v.files.Load(config.Join(p.root, path)).Unwrapped("mcpServers"))
 		}
 	}
 	addFile(".mcp.json")

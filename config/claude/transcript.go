@@ -16,7 +16,7 @@ func (Adapter) Transcripts(h host.Host) ([]transcript.Source, error) {
 
 // SplitWireName cuts mcp__SERVER__TOOL. An account connector gets the name that server rules take.
 func (Adapter) SplitWireName(wire string) (server, tool string, ok bool) {
-	server, tool, ok = transcript.Split(wire, "mcp__", "__")
+	server, tool, ok = transcript.Split(wire, toolPrefix, separator)
 	if connector, found := strings.CutPrefix(server, "claude_ai_"); found {
 		server = connectorPrefix + strings.ReplaceAll(connector, "_", " ")
 	}
@@ -171,7 +171,7 @@ func readOffers(c *transcript.Cursor, b *transcript.Builder, list string) {
 					break
 				}
 			}
-			if bytes.HasPrefix(name, []byte("mcp__")) {
+			if bytes.HasPrefix(name, []byte(toolPrefix)) {
 				b.AddOffer(string(name), len(item))
 			}
 		}

@@ -80,7 +80,7 @@ func (v *view) Weigh(agent string, offers []config.Offer) config.Load {
 		resources = resources || offer.Catalog.HasResources
 		if text := offer.Catalog.Instructions; text != "" {
 			instructed = true
-			server.OverheadBytes = mcpprobe.QuotedLen("\n\n## "+offer.Entry.Name+"\n"+cut(text, v.textLimit())) - len(`""`)
+			server.OverheadBytes = config.TextBytes("\n\n## " + offer.Entry.Name + "\n" + cut(text, v.textLimit()))
 		}
 	}
 	if instructed {
@@ -123,12 +123,14 @@ func (v *view) passesThreshold(offers []config.Offer, load *config.Load) bool {
 func (v *view) measure(entry *config.Entry, tool *mcpprobe.Tool) size {
 	name := v.server(entry).wireName(tool.Name)
 	cutAt := func(limit int) int {
-		return definitionFrame + len(name) + config.Measure("claude text cut at "+strconv.Itoa(limit), func(_ *config.Entry, tool *mcpprobe.Tool) int {
+		textBytes := config.Measure("claude text cut at "+strconv.Itoa(limit), func(_ *config.Entry, tool *mcpprobe.Tool) int {
 			schemaBytes, constraint := flatten(tool.InputSchema)
-			return schemaBytes + mcpprobe.QuotedLen(cut(constraint+sanitise(tool.Description), limit))
-		})(entry, tool)
+			return schemaBytes + mcpprobe.QuotedLen(cut(constraint+visible(tool.Description), limit))
+		})
+		return definitionFrame + len(name) + textBytes(entry, tool)
 	}
-	return size{name: name, upFront: cutAt(v.textLimit()), loaded: cutAt(max(v.textLimit(), loadedLimit)) + deferredFlag, preloaded: v.Loading(entry, tool).UpFront}
+	upFront, loaded := cutAt(v.textLimit()), cutAt(max(v.textLimit(), loadedLimit))+deferredFlag
+	return size{name: name, upFront: upFront, loaded: loaded, preloaded: v.Loading(entry, tool).UpFront}
 }
 
 func (v *view) readTextLimit() int {
@@ -167,8 +169,8 @@ func (v *view) ruleBytes() (total, carried int) {
 	return total, carried
 }
 
-// sanitise normalises text and drops invisible characters, as Claude Code does with what a server lists.
-func sanitise(text string) string {
+// visible returns text normalised and without invisible characters, as Claude Code does with what a server lists.
+func visible(text string) string {
 	if utf8.RuneCountInString(text) == len(text) {
 		return text
 	}

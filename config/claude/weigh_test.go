@@ -53,7 +53,7 @@ func TestOnlyTheFirstOfTwoLikeNamesWeighs(t *testing.T) {
 }
 
 func TestTextIsCleanedAndCutByUTF16Units(t *testing.T) {
-	lt.Equal(t, sanitise("ﬁ\u200bx"), "fix")
+	lt.Equal(t, visible("ﬁ\u200bx"), "fix")
 	lt.Equal(t, cut("é😀", 3), "é😀")
 	lt.Equal(t, cut("é😀a", 3), "é😀"+cutMark)
 }

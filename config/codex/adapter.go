@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"mcptrim/config"
+	"mcptrim/internal/host"
 )
 
 // Adapter is the adapter for Codex CLI.
@@ -22,7 +23,7 @@ func (Adapter) Traits() config.Traits {
 
 // Read takes in the layers that Codex reads at a place.
 func (Adapter) Read(files *config.Files, at config.Place) config.View {
-	v := &view{files: files, at: at, home: homeDir(files), switches: map[switchKey]*switches{}}
+	v := &view{files: files, at: at, home: userDir(files.Host), switches: map[switchKey]*switches{}}
 	v.readLayers()
 	v.discovered = sync.OnceValue(v.discover)
 	return v
@@ -39,10 +40,10 @@ func (Adapter) Projects(files *config.Files) []string {
 	return dirs
 }
 
-func homeDir(files *config.Files) string { return files.Host.PathFrom("CODEX_HOME", ".codex") }
+func userDir(h host.Host) string { return h.PathFrom("CODEX_HOME", ".codex") }
 
 func userFile(files *config.Files) *config.File {
-	return files.Load(filepath.Join(homeDir(files), configName))
+	return files.Load(filepath.Join(userDir(files.Host), configName))
 }
 
 // view is Codex's reading of the files at one place.

@@ -69,7 +69,8 @@ func (v *view) layerFor(want *config.Want, found *server) (*layer, string) {
 	case target.trust > found.doubt:
 		return nil, fmt.Sprintf("Codex skips %s until the project is trusted; start codex there and trust it", tilde(target.file.Path))
 	case !slices.Contains(v.active(want.Agent, found.doubt).through(target), found.home):
-		return nil, fmt.Sprintf("a table in %s would stop Codex from starting wherever the server is not defined; set the rule where it is", tilde(target.file.Path))
+		return nil, fmt.Sprintf("a table in %s would stop Codex from starting wherever the server is not defined; set the rule where it is",
+			tilde(target.file.Path))
 	case want.Shared && (found.home.dir == "" || found.home != target && !v.files.Committed(v.at, found.home.file.Path)):
 		return nil, "a committed table for a server that the repository does not define stops Codex for teammates who lack it"
 	case !want.Shared && v.files.Committed(v.at, target.file.Path):
@@ -162,7 +163,8 @@ func (e *editor) switchOff() {
 		// The allow list is a key of its own, so it survives the project's deny list. It holds in every project, and
 		// therefore names the tools that are off only here too.
 		e.allowOnly(without(e.want.Known(c.Entry), c.Off))
-		e.edits.Note(fmt.Sprintf("Codex's profile %s gets an allow list for %s: tools that the server adds later stay off for it until the next apply",
+		e.edits.Note(fmt.Sprintf("Codex's profile %s gets an allow list for %s: "+
+			"tools that the server adds later stay off for it until the next apply",
 			e.target.profile, c.Entry.Name))
 	}
 }
@@ -178,7 +180,8 @@ func (e *editor) switchOn() {
 		}
 	}
 	if c.Later {
-		e.edits.Note(fmt.Sprintf("Codex cannot take back an enabled_tools list, so tools that %s adds later stay off until the next apply", c.Entry.Name))
+		e.edits.Note(fmt.Sprintf("Codex cannot take back an enabled_tools list, so tools that %s adds later stay off until the next apply",
+			c.Entry.Name))
 	}
 	if omitted := without(c.On, allow.Names()); allow.Exists() && len(omitted) > 0 {
 		if e.beaten(enabledTools) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"mcptrim/config"
 	"mcptrim/internal/schema"
 	"mcptrim/mcpprobe"
 )
@@ -52,7 +53,7 @@ func (a Adapter) Rejects(_ string, tool *mcpprobe.Tool) string {
 		return "it has no input schema, which makes Codex drop every tool of the server"
 	case bytes.Contains(input, []byte(`null"`)) && gjson.GetBytes(input, "type").Str == "null":
 		return "Codex drops a tool whose input has the type null"
-	case hiddenFromModel(tool):
+	case config.AppOnly(tool):
 		return "it is meant for the server's own interface, not the model"
 	}
 	return unreadableKeyword(input)
@@ -63,17 +64,10 @@ func (Adapter) DropsServer(tool *mcpprobe.Tool) bool {
 	return !bytes.HasPrefix(tool.InputSchema, []byte("{"))
 }
 
-func hiddenFromModel(tool *mcpprobe.Tool) bool {
-	if !bytes.Contains(tool.Definition, []byte(`visibility":[`)) {
-		return false
-	}
-	audience := gjson.GetBytes(tool.Definition, "_meta.ui.visibility")
-	return audience.IsArray() && !slices.ContainsFunc(audience.Array(), func(who gjson.Result) bool { return who.Str == "model" })
-}
-
 // unreadableKeyword finds the forms from older drafts of JSON Schema. It parses only a schema whose text may hold one.
 func unreadableKeyword(input []byte) (why string) {
-	if !slices.ContainsFunc([]string{`ms":[`, `quired":t`, `quired":f`, `quired":"`}, func(end string) bool { return bytes.Contains(input, []byte(end)) }) {
+	holds := func(end string) bool { return bytes.Contains(input, []byte(end)) }
+	if !slices.ContainsFunc([]string{`ms":[`, `quired":t`, `quired":f`, `quired":"`}, holds) {
 		return ""
 	}
 	schema.Parse(string(input)).Walk(func(at schema.Place, s *schema.Schema) bool {

@@ -102,8 +102,5 @@ func (v *view) pluginServers(setup *config.Setup, root string) config.Ref {
 	}
 	file := v.files.Load(path)
 	setup.Skipped(file)
-	if file.Get("mcpServers").Exists() {
-		return file.At("mcpServers")
-	}
-	return file.At()
+	return file.Unwrapped("mcpServers")
 }

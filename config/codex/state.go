@@ -50,9 +50,11 @@ func (v *view) switchesOf(agent string, entry *config.Entry) *switches {
 		s.whole = config.Verdict{Off: true, Why: "its plugin is off", At: l.file.At(key...), Scope: l.scope}
 	case active.get(enabled...).IsFalse():
 		l := active.strongest(enabled...)
-		s.whole = config.Verdict{Off: true, Why: "enabled = false", At: l.file.At(enabled...), Scope: l.scope, Lift: []config.Mark{l.file.Set(enabled, true)}}
+		s.whole = config.Verdict{Off: true, Why: "enabled = false", At: l.file.At(enabled...), Scope: l.scope,
+			Lift: []config.Mark{l.file.Set(enabled, true)}}
 	case s.exposure == hidden:
-		s.whole = config.Verdict{Off: true, Why: omitFrom + " leaves this model no way to reach it", At: s.omit.File.At(s.omit.Key...), Scope: s.omit.Scope}
+		s.whole = config.Verdict{Off: true, Why: omitFrom + " leaves this model no way to reach it",
+			At: s.omit.File.At(s.omit.Key...), Scope: s.omit.Scope}
 	}
 	v.switches[switchKey{agent, entry}] = s
 	return s

@@ -15,7 +15,7 @@ import (
 
 // Transcripts lists one file for each thread, archived ones included.
 func (Adapter) Transcripts(h host.Host) ([]transcript.Source, error) {
-	home := h.PathFrom("CODEX_HOME", ".codex")
+	home := userDir(h)
 	current, err := transcript.Files(filepath.Join(home, "sessions"), "*.jsonl")
 	archived, archiveErr := transcript.Files(filepath.Join(home, "archived_sessions"), "*.jsonl")
 	return append(current, archived...), errors.Join(err, archiveErr)

@@ -30,7 +30,8 @@ func (v *view) readAgents() {
 	v.readAgentDir(filepath.Join(userDir(v.files.Host), "agents"), false, "")
 	for _, dir := range config.Upward(v.at.Dir, v.at.Top()) {
 		v.readAgentDir(filepath.Join(dir, ".github", "agents"), true, "")
-		v.readAgentDir(filepath.Join(dir, ".claude", "agents"), true, "Claude Code reads its file too, and would lose its tools to Copilot CLI's list")
+		v.readAgentDir(filepath.Join(dir, ".claude", "agents"), true,
+			"Claude Code reads its file too, and would lose its tools to Copilot CLI's list")
 	}
 	for _, root := range v.pluginRoots() {
 		v.readAgentDir(filepath.Join(root, "agents"), false, "its file is a plugin's")
@@ -52,7 +53,8 @@ func (v *view) readAgentDir(dir string, inProject bool, foreign string) {
 		if file.Get("description").Str() == "" || v.agents[name] != nil {
 			continue
 		}
-		a := &agent{Agent: config.Agent{Name: name, File: path, InProject: inProject}, file: file, allow: file.List(scopes.Agent, "tools"), foreign: foreign}
+		a := &agent{Agent: config.Agent{Name: name, File: path, InProject: inProject}, file: file,
+			allow: file.List(scopes.Agent, "tools"), foreign: foreign}
 		for _, entry := range v.readObject(file.At("mcp-servers"), config.FromAgent, nil) {
 			entry.Agent, entry.Repository, a.Overrides = name, entry.Repository || inProject, true
 			v.setup.Servers = append(v.setup.Servers, entry)

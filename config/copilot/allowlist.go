@@ -35,14 +35,16 @@ func (v *view) changeAgent(edits *config.Edits, want *config.Want) {
 		case narrows && !a.restricted():
 			// The list starts with all that the agent has. The planner then asks again for what should go.
 			edits.Add(v.startAllowList(a)...)
-			edits.Note(fmt.Sprintf("Copilot CLI gives %s only an allow list: servers, tools and built-ins that come later are off for it until the next apply", a.Name))
+			edits.Note(fmt.Sprintf("Copilot CLI gives %s only an allow list: "+
+				"servers, tools and built-ins that come later are off for it until the next apply", a.Name))
 			return
 		case narrows:
 			edits.Add(a.narrow(change, known)...)
 		case a.restricted():
 			edits.Add(a.widen(change, known)...)
 		default:
-			edits.Refuse(change.Entry, "Copilot CLI lets an agent have only what the main one has; define the server in the agent's mcp-servers instead")
+			edits.Refuse(change.Entry, "Copilot CLI lets an agent have only what the main one has; "+
+				"define the server in the agent's mcp-servers instead")
 		}
 	}
 }

@@ -72,7 +72,7 @@ func (v *view) readServers() {
 		}
 		v.setup.Check(file, config.Dialect{})
 		v.hasBOM(file, false)
-		if entries := v.readObject(serversOf(file), config.FromProject, nil); dir == v.at.Dir && v.trusted {
+		if entries := v.readObject(file.Unwrapped("mcpServers"), config.FromProject, nil); dir == v.at.Dir && v.trusted {
 			here = entries
 		} else {
 			above = append(above, entries...)
@@ -82,14 +82,6 @@ func (v *view) readServers() {
 	v.setup.Check(file, config.Lenient)
 	user := v.readObject(file.At("mcpServers"), config.FromUser, nil)
 	v.setup.AddFirsts(slices.Concat(here, user, above, v.pluginEntries()))
-}
-
-// serversOf finds the servers in a workspace's or a plugin's file, where the mcpServers wrapper is optional.
-func serversOf(file *config.File) config.Ref {
-	if file.Get("mcpServers").Exists() {
-		return file.At("mcpServers")
-	}
-	return file.At()
 }
 
 // pluginRoots lists the folders of the plugins that are switched on.
@@ -110,13 +102,13 @@ func (v *view) pluginRoots() []string {
 func (v *view) pluginEntries() []*config.Entry {
 	var entries []*config.Entry
 	for _, root := range v.pluginRoots() {
-		object := serversOf(v.files.Load(filepath.Join(root, ".mcp.json")))
+		object := v.files.Load(filepath.Join(root, ".mcp.json")).Unwrapped("mcpServers")
 		for _, dir := range []string{"", ".plugin", filepath.Join(".github", "plugin"), ".claude-plugin"} {
 			declared := v.files.Load(filepath.Join(root, dir, "plugin.json")).At("mcpServers")
 			if declared.Node.Kind() == edit.Object {
 				object = declared
 			} else if path := declared.Node.Str(); strings.HasSuffix(path, ".json") {
-				object = serversOf(v.files.Load(config.Join(root, path)))
+				object = v.files.Load(config.Join(root, path)).Unwrapped("mcpServers")
 			}
 		}
 		own := map[string]string{"PLUGIN_ROOT": root, "COPILOT_PLUGIN_ROOT": root, "CLAUDE_PLUGIN_ROOT": root}

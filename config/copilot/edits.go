@@ -3,7 +3,6 @@ package copilot
 import (
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"mcptrim/config"
@@ -56,7 +55,8 @@ func (v *view) unmarkable(want *config.Want, s *server) string {
 			return fmt.Sprintf("it takes settings for tools only from their server's entry, which holds in all of %s", v.files.Host.Tilde(s.folder))
 		}
 		if !want.Shared && v.files.Committed(v.at, s.At.File.Path) {
-			return fmt.Sprintf("it takes settings for tools only from their server's entry, and the repository tracks %s; use --shared", filepath.Base(s.At.File.Path))
+			return fmt.Sprintf("it takes settings for tools only from their server's entry, and the repository tracks %s; use --shared",
+				filepath.Base(s.At.File.Path))
 		}
 	default:
 		return "it takes settings for tools only from their server's entry, and no file of yours has one; the whole server can be switched off"
@@ -73,7 +73,8 @@ func (s *server) filterTools(edits *config.Edits, change *config.Change) {
 	}
 	edits.Add(s.exclude.Add(change.Off...)...)
 	if change.Only {
-		edits.Refuse(s.Entry, "an allow list in .mcp.json would break this server for Claude Code, so tools that it adds later are sent until the next apply")
+		edits.Refuse(s.Entry, "an allow list in .mcp.json would break this server for Claude Code, "+
+			"so tools that it adds later are sent until the next apply")
 	}
 }
 
@@ -144,18 +145,4 @@ func (v *view) agentCopies(s *server, names []string) []config.Mark {
 		}
 	}
 	return marks
-}
-
-// Gate wraps an entry in the user's file. Without disableToolCache, a slow start would send the list from before a rule changed.
-func (v *view) Gate(entry *config.Entry, words config.GateWords) ([]config.Mark, string) {
-	switch {
-	case !entry.IsLocal():
-		return nil, "it is not a local server"
-	case entry.Origin != config.FromUser:
-		return nil, "the gate goes only into your own mcp-config.json, which does not define this server"
-	case slices.ContainsFunc(words.Words(), func(word string) bool { return strings.Contains(word, "$") }):
-		return nil, "Copilot CLI would read $ in the gate's arguments as a variable"
-	}
-	words.Dir = entry.Declared.Dir
-	return []config.Mark{entry.At.Gated(words), entry.At.File.Set(entry.At.Key.Child("disableToolCache"), true)}, ""
 }

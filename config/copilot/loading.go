@@ -34,7 +34,8 @@ func (v *view) readAPI() api {
 	if h.Getenv("COPILOT_PROVIDER_BASE_URL") != "" {
 		messages, responses = h.Getenv("COPILOT_PROVIDER_TYPE") == "anthropic", h.Getenv("COPILOT_PROVIDER_WIRE_API") == "responses"
 	}
-	found := api{frame: len(`{"type":"function","function":{"name":"","description":,"parameters":}},`), builtIns: len(strings.Fields(offlineBuiltIns))}
+	found := api{frame: len(`{"type":"function","function":{"name":"","description":,"parameters":}},`),
+		builtIns: len(strings.Fields(offlineBuiltIns))}
 	found.model, found.provider, found.wire = model, "openai", "completions"
 	if model == "claude-" || model == "auto" {
 		found.model = "claude-sonnet-5"

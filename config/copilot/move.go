@@ -25,7 +25,7 @@ func (v *view) Homes(scope scopes.Scope, server string) []config.Home {
 		file = v.files.Load(filepath.Join(v.at.Top(), ".github", "mcp.json"))
 	}
 	if home.At = file.At("mcpServers", server); len(file.Get().Members()) > 0 {
-		home.At = serversOf(file).Child(server)
+		home.At = file.Unwrapped("mcpServers").Child(server)
 	}
 	return []config.Home{home}
 }

@@ -3,7 +3,7 @@ package copilot
 import (
 	"github.com/tidwall/gjson"
 
-	"mcptrim/mcpprobe"
+	"mcptrim/config"
 )
 
 // schemaSize is the size of an input schema once Copilot CLI has rewritten it.
@@ -29,7 +29,7 @@ func (a api) growth(schema gjson.Result, root bool) int {
 	var description gjson.Result
 	move := func(value gjson.Result) {
 		moved = true
-		total += len(": , ") + mcpprobe.QuotedLen(value.Raw) - len(`""`) - len(`"":,`) - len(value.Raw)
+		total += len(": , ") + config.TextBytes(value.Raw) - len(`"":,`) - len(value.Raw)
 	}
 	each := func(_, child gjson.Result) bool {
 		total += a.growth(child, false)

@@ -12,7 +12,7 @@ import (
 
 // Transcripts lists one file for each conversation; its subagents are in the same file.
 func (Adapter) Transcripts(h host.Host) ([]transcript.Source, error) {
-	return transcript.Files(filepath.Join(h.PathFrom("COPILOT_HOME", ".copilot"), "session-state"), "events.jsonl")
+	return transcript.Files(filepath.Join(userDir(h), "session-state"), "events.jsonl")
 }
 
 // SplitWireName never guesses: the records name the server of every MCP call.

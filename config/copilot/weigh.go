@@ -42,7 +42,8 @@ func (v *view) Weigh(agent string, offers []config.Offer) config.Load {
 	// Near the threshold, a switch in the app can cross it.
 	if tools <= room {
 		load.Notes = append(load.Notes, fmt.Sprintf(
-			"Copilot CLI defers tools only when servers offer more than %d; these %d go in full with every request, so fewer tools can cost more", room, tools))
+			"Copilot CLI defers tools only when servers offer more than %d; these %d go in full with every request, so fewer tools can cost more",
+			room, tools))
 	} else if tools <= 2*room {
 		load.Notes = append(load.Notes, fmt.Sprintf(
 			"Copilot CLI defers these %d tools; with %d or fewer it sends each in full with every request, which can cost more", tools, room))
@@ -98,7 +99,7 @@ func (v *view) load(offers []config.Offer, sizes [][]size, crowded bool) config.
 		if carried == 0 {
 			continue
 		}
-		server.OverheadBytes, load.SharedBytes = mcpprobe.QuotedLen(heading)-len(`""`), reminder+v.api().searchTool
+		server.OverheadBytes, load.SharedBytes = config.TextBytes(heading), reminder+v.api().searchTool
 		if load.CarriedBytes += carried; v.api().namespaces {
 			load.CarriedBytes += namespaceFrame + 2*len(name)
 		}

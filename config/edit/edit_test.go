@@ -53,7 +53,6 @@ func checkExamples(t *testing.T, f Format, examples []example) {
 const server = `{"command":"x","args":["a"],"env":{"K":"v"}}`
 
 func TestJSONEditsFollowTheFile(t *testing.T) {
-	unroot := func(d *Doc) (*Doc, error) { return must(t)(d.Delete(nil, "a")).DropRoot() }
 	checkExamples(t, JSON, []example{
 		{"comment after the last item", "{\"l\": [\n\t1 // c\n]}", inserting("l", -1, 2), "{\"l\": [\n\t1, // c\n\t2\n]}", removing("l", 1)},
 		{"trailing comma and CRLF", "{\r\n \"a\": 1,\r\n}", setting("", "l", "[1]"), "{\r\n \"a\": 1,\r\n \"l\": [\r\n  1,\r\n ],\r\n}", deleting("", "l")},
@@ -66,8 +65,8 @@ func TestJSONEditsFollowTheFile(t *testing.T) {
 		{"every duplicate is deleted", `{"a":1,"b":2,"a":3}`, deleting("", "a", "absent"), `{"b":2}`, nil},
 		{"equal value keeps its spelling", `{"a":60.0}`, setting("", "a", "60"), `{"a":60.0}`, nil},
 		{"comment outlives its item", "{\"l\": [\n  1, // c\n  2\n]}", removing("l", 0), "{\"l\": [\n  // c\n  2\n]}", nil},
-		{"empty file", "", setting("", "a", "1"), "{\n  \"a\": 1\n}\n", unroot},
-		{"only a comment", bom + "// c", setting("", "a", "1"), bom + "// c\n{\n  \"a\": 1\n}", unroot},
+		{"empty file", "", setting("", "a", "1"), "{\n  \"a\": 1\n}\n", nil},
+		{"only a comment", bom + "// c", setting("", "a", "1"), bom + "// c\n{\n  \"a\": 1\n}", nil},
 		{"empty root", "{}\n", setting("", "a", "1"), "{\n  \"a\": 1\n}\n", deleting("", "a")},
 		{"empty root with a space", "{ }", setting("", "a", "1"), "{\n  \"a\": 1\n }", deleting("", "a")},
 		{"empty root on two lines", "{\n}\n", setting("", "a", "1"), "{\n  \"a\": 1\n\n}\n", deleting("", "a")},

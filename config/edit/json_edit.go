@@ -129,22 +129,3 @@ func (e jsonEditor) drop(p place, indexes []int) []splice {
 	}
 	return cuts
 }
-
-// Rootless reports whether d is a JSON file that is empty or holds only
-// comments, so that an edit has to write the root's braces.
-func (d *Doc) Rootless() bool { return d.format == JSON && d.root.form == implied }
-
-// DropRoot takes out the braces that an edit wrote into a Rootless file, once
-// they are empty again. Any other document comes back as it is.
-func (d *Doc) DropRoot() (*Doc, error) {
-	if d.format != JSON || string(d.src[d.root.start:d.root.end]) != "{}" {
-		return d, nil
-	}
-	s := d.root.span
-	if s.end == len(d.src) {
-		s.start = d.backBreak(s.start)
-	} else if isBreak(d.src[s.end]) {
-		s.end = d.nextLine(s.end)
-	}
-	return d.spliced([]splice{{span: s}})
-}

@@ -186,7 +186,6 @@ func TestOfAndValueAgree(t *testing.T) {
 	want := server{"a && <b>\u2028\x7f", 60}
 	n := mustParse(t, TOML, `command = "a && <b>\u2028\u007F"`+"\ntimeout = 60.0").Root()
 	wantEqual(t, n.Value().JSON, Of(want).JSON)
-	wantEqual(t, ObjectOf(Field{"command", Of(want.Command)}, Field{"timeout", Of(60)}), Of(want))
 	wantEqual(t, Of("a && b").JSON, `"a && b"`)
 	var got server
 	wantEqual(t, n.Decode(&got), nil)

@@ -45,15 +45,6 @@ func Of(v any) Value {
 	return Value{JSON: n.meaning()}
 }
 
-// ObjectOf returns an object of the fields, in their order.
-func ObjectOf(fields ...Field) Value {
-	members := make([]string, len(fields))
-	for i, f := range fields {
-		members[i] = quote(f.Name) + ":" + f.Value.JSON
-	}
-	return Value{JSON: "{" + strings.Join(members, ",") + "}"}
-}
-
 // draft parses a value into a node that an editor can write.
 func (v Value) draft(spelled bool) (*Node, error) {
 	d, err := Parse(JSON, []byte(v.JSON))

@@ -58,7 +58,8 @@ func commaEntries(n *Node) []entry {
 		if len(places) == len(items) {
 			s = span{inner.start + places[i].start, inner.start + places[i].end}
 		}
-		entries[i] = entry{span: s, node: &Node{doc: n.doc, kind: String, form: implied, parent: n, str: n.str[item.start:item.end], span: s, at: s.start}}
+		entries[i] = entry{span: s, node: &Node{doc: n.doc, kind: String, form: implied, parent: n,
+			str: n.str[item.start:item.end], span: s, at: s.start}}
 	}
 	return entries
 }

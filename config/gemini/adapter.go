@@ -53,4 +53,4 @@ func (Adapter) Rejects(_ string, tool *mcpprobe.Tool) string { return client().R
 // DropsServer is true of each of them.
 func (Adapter) DropsServer(tool *mcpprobe.Tool) bool { return client().DropsServer(tool) }
 
-func client() config.StrictClient { return config.StrictClient{Title: "Gemini CLI"} }
+func client() config.StrictClient { return config.StrictClient{Title: title} }

@@ -53,7 +53,8 @@ func (v *view) loads(a *agent) bool {
 		a.tools = list
 		for _, name := range list.Names() {
 			if strings.HasPrefix(name, prefix) && !validInAgent(name) {
-				v.Setup().Warn(a.Source.At("tools"), "%q is not a valid tool name, so the agent does not load; spell out the tools that it stands for", name)
+				v.Setup().Warn(a.Source.At("tools"), "%q is not a valid tool name, so the agent does not load; "+
+					"spell out the tools that it stands for", name)
 				return false
 			}
 		}

@@ -149,7 +149,8 @@ func (v *view) readRules(p policy, tier int, file *config.File) {
 				func(key string) bool { return node.Get(key).Exists() }) {
 				continue
 			}
-			r.verdict = config.Verdict{Off: true, Why: "denied by a policy", Scope: scopes.Global, At: config.Ref{File: file, Key: []string{"rule"}, Node: node}}
+			r.verdict = config.Verdict{Off: true, Why: "denied by a policy", Scope: scopes.Global,
+				At: config.Ref{File: file, Key: []string{"rule"}, Node: node}}
 		}
 		for _, name := range layered.OneOrMore(node.Get("toolName")) {
 			if r.server != "" && (r.server != "*" || name != "*") {

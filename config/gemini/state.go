@@ -59,7 +59,8 @@ func (v *view) serverState(server string) config.Verdict {
 	}
 	if id := serverID(server); v.enablement.Get(id, "enabled").IsFalse() {
 		at := v.enablement.At(id, "enabled")
-		return config.Verdict{Off: true, Why: "disabled with /mcp disable", At: at, Scope: scopes.Global, Lift: []config.Mark{at.File.Set(at.Key, true)}}
+		return config.Verdict{Off: true, Why: "disabled with /mcp disable", At: at, Scope: scopes.Global,
+			Lift: []config.Mark{at.File.Set(at.Key, true)}}
 	}
 	return config.Verdict{}
 }

@@ -15,7 +15,7 @@ import (
 
 // Transcripts lists conversations and their subagents. The records name no folder, so that comes from projects.json.
 func (Adapter) Transcripts(h host.Host) ([]transcript.Source, error) {
-	home := filepath.Join(h.PathFrom("GEMINI_CLI_HOME"), ".gemini")
+	home := layout(h).UserDir
 	files, err := transcript.Files(filepath.Join(home, "tmp"), "*.jsonl")
 	// Without this file the conversations still count, for no project.
 	registry, _ := atomicfile.Read(filepath.Join(home, "projects.json"))

@@ -50,7 +50,8 @@ func (v *view) Aim(trial config.Trial) (*config.Launch, error) {
 		TolerancePercent: 1,
 		Read: config.ReadTurn(start, func(r *config.Request) *config.Reading {
 			return &config.Reading{Tools: r.Tools, Overhead: func(server, _ string) int {
-				return r.Enclosed("\nThe following are instructions provided by the tool server '"+server+"':", "---[end of server instructions]---\n")
+				return r.Enclosed("\nThe following are instructions provided by the tool server '"+server+"':",
+					"---[end of server instructions]---\n")
 			}}
 		}),
 	}

@@ -33,7 +33,7 @@ func (v *view) Weigh(_ string, offers []config.Offer) config.Load {
 			continue
 		}
 		if text := offer.Catalog.Instructions; text != "" {
-			server.OverheadBytes = instructionsFrameBytes + len(offer.Entry.Name) + mcpprobe.QuotedLen(text) - len(`""`)
+			server.OverheadBytes = instructionsFrameBytes + len(offer.Entry.Name) + config.TextBytes(text)
 		}
 		if offer.Catalog.HasResources {
 			load.SharedBytes = resourceToolsBytes

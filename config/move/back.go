@@ -70,7 +70,8 @@ func (m *Move) returnEntries(leftovers string) (exact bool, err error) {
 		switch there := hop.From.in(m.files); {
 		case values[i].JSON == "", there.Node.Value().JSON == values[i].JSON:
 		case there.Node.Exists():
-			return false, fmt.Errorf("%s and %s would both be %s; remove the one that you do not want", there.Cite(h), hop.To.in(m.files).Cite(h), there.Name())
+			return false, fmt.Errorf("%s and %s would both be %s; remove the one that you do not want",
+				there.Cite(h), hop.To.in(m.files).Cite(h), there.Name())
 		default:
 			// Of hops from one entry, only the first found it there.
 			index := hops[slices.IndexFunc(hops, func(other Hop) bool { return other.From.is(hop.From) })].Index

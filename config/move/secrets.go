@@ -64,7 +64,8 @@ func findSecrets(node *edit.Node, key edit.Key, known []config.Secret) []config.
 			flag, s.Variable = words[i-1], words[i-1]
 		}
 		// What ends in = may be base64, and no name.
-		if lead := argumentLead().FindStringSubmatch(word); lead != nil && strings.Trim(word[len(lead[0]):], "=") != "" && !secret.Likely(flag, lead[1]) {
+		if lead := argumentLead().FindStringSubmatch(word); lead != nil && strings.Trim(word[len(lead[0]):], "=") != "" &&
+			!secret.Likely(flag, lead[1]) {
 			s.Lead, s.Variable = lead[0], lead[1]
 		}
 		note(flag, word, s)
@@ -109,7 +110,8 @@ func (m *Move) withoutSecrets(item Item, entry *edit.Doc) (*edit.Doc, error) {
 			err = fmt.Errorf("it would have to read %s, which cannot be given this value", variable)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("%s: %s holds what looks like a secret, which must stay out of the repository, and %s cannot take it from a variable: %w",
+			return nil, fmt.Errorf("%s: %s holds what looks like a secret, which must stay out of the repository, "+
+				"and %s cannot take it from a variable: %w",
 				item.From.Cite(m.files.Host), s.Key, item.Title, err)
 		}
 		if entry = referring; m.vault.add(variable, s.Value) {

@@ -20,7 +20,8 @@ type Adapter struct{}
 // Traits returns the fixed facts about OpenCode.
 func (Adapter) Traits() config.Traits {
 	return config.Traits{Name: "opencode", Title: "OpenCode", WindowTokens: 200_000,
-		Overriding: []string{jsonName, jsoncName, dotFolder + "/" + jsonName, dotFolder + "/" + jsoncName, dotFolder + "/agent", dotFolder + "/agents"}}
+		Overriding: []string{jsonName, jsoncName, dotFolder + "/" + jsonName, dotFolder + "/" + jsoncName,
+			dotFolder + "/agent", dotFolder + "/agents"}}
 }
 
 // Read takes in the files that OpenCode reads at a place.

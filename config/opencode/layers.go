@@ -122,7 +122,8 @@ func (v *view) add(path string, l layer) {
 	if l.agent == "" {
 		l.file = l.file.Seeded(seed)
 	}
-	if l.origin != config.FromProject || !slices.ContainsFunc(v.layers, func(o *layer) bool { return o.origin == config.FromUser && o.file.Real == l.file.Real }) {
+	isUsers := func(other *layer) bool { return other.origin == config.FromUser && other.file.Real == l.file.Real }
+	if l.origin != config.FromProject || !slices.ContainsFunc(v.layers, isUsers) {
 		v.layers = append(v.layers, &l)
 	}
 }

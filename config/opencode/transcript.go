@@ -13,6 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 	_ "modernc.org/sqlite" // the driver
 
+	"mcptrim/config"
 	"mcptrim/config/transcript"
 	"mcptrim/internal/host"
 )
@@ -26,9 +27,7 @@ func databases(h host.Host) []string {
 	}
 	var paths []string
 	for _, path := range names {
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(dir, path)
-		}
+		path = config.Join(dir, path)
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
 			paths = append(paths, path)
 		}

@@ -56,5 +56,5 @@ func (Adapter) Rejects(_ string, tool *mcpprobe.Tool) string { return client().R
 func (Adapter) DropsServer(tool *mcpprobe.Tool) bool { return client().DropsServer(tool) }
 
 func client() config.StrictClient {
-	return config.StrictClient{Title: "Qwen Code", TakesBooleans: true}
+	return config.StrictClient{Title: title, TakesBooleans: true}
 }

@@ -14,7 +14,7 @@ import (
 
 // Transcripts lists conversations and their subagents.
 func (Adapter) Transcripts(h host.Host) ([]transcript.Source, error) {
-	base := h.PathFrom("QWEN_HOME", ".qwen")
+	base := layout(h).UserDir
 	if runtimeDir := h.Getenv("QWEN_RUNTIME_DIR"); runtimeDir != "" {
 		base = h.Abs(runtimeDir)
 	}

@@ -44,7 +44,7 @@ func (v *view) Weigh(agent string, offers []config.Offer) config.Load {
 			}
 		}
 		if agent == "" && offer.Catalog != nil && strings.TrimSpace(offer.Catalog.Instructions) != "" {
-			server.OverheadBytes += instructionsBytes + len(offer.Entry.Name) + mcpprobe.QuotedLen(offer.Catalog.Instructions) - len(`""`)
+			server.OverheadBytes += instructionsBytes + len(offer.Entry.Name) + config.TextBytes(offer.Catalog.Instructions)
 			instructions = instructionsReminderBytes
 		}
 	}
@@ -73,7 +73,8 @@ func (v *view) underThreshold(offers []config.Offer, load *config.Load) bool {
 	if total == 0 || float64(total)/bytesPerToken > window*percent/100 {
 		return false
 	}
-	load.Notes = append(load.Notes, fmt.Sprintf("%s sends every tool in full while they fit tools.toolSearch.threshold (%g%% of the window)", title, percent))
+	load.Notes = append(load.Notes, fmt.Sprintf("%s sends every tool in full while they fit tools.toolSearch.threshold (%g%% of the window)",
+		title, percent))
 	return true
 }
 

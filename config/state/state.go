@@ -70,7 +70,8 @@ func (r *Reader) gate(agent string, entry *config.Entry) *gate {
 // it would turn every tool on.
 func GateRules(p *policy.Policy, at config.Place, cli, agent string) (*scopes.Resolver, error) {
 	if !p.Personal.Stored() {
-		return nil, &policy.Error{File: p.Personal.Source.Path, Cause: "the policy is missing or empty; put it back, or run `mcptrim apply` to take the gate out"}
+		return nil, &policy.Error{File: p.Personal.Source.Path,
+			Cause: "the policy is missing or empty; put it back, or run `mcptrim apply` to take the gate out"}
 	}
 	rules, err := p.RulesAt(at)
 	return scopes.Resolve(rules, at.Launch(cli, agent)), err

@@ -93,7 +93,8 @@ func (b *Builder) AddRequest(r Request) int {
 	if !repeat {
 		i = len(b.Requests)
 		put(&b.requests, r.ID, i)
-		b.Requests = append(b.Requests, Request{Event: r.Event, Agent: b.own(r.Agent), AfterPrompt: b.prompted, AfterCompaction: b.compacted[r.Agent]})
+		b.Requests = append(b.Requests, Request{Event: r.Event, Agent: b.own(r.Agent), AfterPrompt: b.prompted,
+			AfterCompaction: b.compacted[r.Agent]})
 		b.prompted = false
 		delete(b.compacted, r.Agent)
 	}

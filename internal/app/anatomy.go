@@ -26,7 +26,8 @@ type Parameter struct {
 func (s *Server) Anatomy(tool int) (shares []Share, parameters []Parameter) {
 	t := &s.Tools[tool]
 	rest := t.Bytes()
-	names := map[string]string{"description": "description", "inputSchema": "parameters", "outputSchema": "output schema", "annotations": "annotations"}
+	names := map[string]string{"description": "description", "inputSchema": "parameters", "outputSchema": "output schema",
+		"annotations": "annotations"}
 	for key, value := range gjson.ParseBytes(t.Definition).ForEach {
 		if name := names[key.Str]; name != "" {
 			shares, rest = append(shares, Share{name, len(value.Raw), key.Str == "outputSchema" || key.Str == "annotations"}), rest-len(value.Raw)
@@ -40,7 +41,8 @@ func (s *Server) Anatomy(tool int) (shares []Share, parameters []Parameter) {
 	if properties := schema.Get("properties"); properties.IsObject() {
 		for name, value := range properties.ForEach {
 			kind := cmp.Or(value.Get("type").Str, value.Get("type.0").Str, value.Get("anyOf.0.type").Str, value.Get("oneOf.0.type").Str)
-			parameters = append(parameters, Parameter{name.Str, kind, value.Get("description").Str, required[name.Str], len(name.Raw) + len(value.Raw)})
+			parameters = append(parameters, Parameter{name.Str, kind, value.Get("description").Str, required[name.Str],
+				len(name.Raw) + len(value.Raw)})
 		}
 	}
 	slices.SortStableFunc(parameters, func(a, b Parameter) int { return b.Bytes - a.Bytes })

@@ -41,7 +41,8 @@ func (w *Workspace) unheld(sheet *Sheet) []string {
 		}
 	}
 	if len(names) > 0 {
-		found = append(found, fmt.Sprintf("%s still sends %s, against the rules; `mcptrim apply` mends that or says why it cannot.", sheet.CLI.Title, text.Some(names, 3)))
+		found = append(found, fmt.Sprintf("%s still sends %s, against the rules; `mcptrim apply` mends that or says why it cannot.",
+			sheet.CLI.Title, text.Some(names, 3)))
 	}
 	return found
 }
@@ -57,7 +58,8 @@ func (w *Workspace) staleRules() []string {
 		}
 		servers, _ := w.Named(rule.Server)
 		if len(servers) == 0 && rule.Scope != scopes.Global && !rule.Shared && len(w.Problems) == 0 {
-			found = append(found, fmt.Sprintf("No CLI has the server %s here any more; `mcptrim unset %s --all` drops its rules.", rule.Server, text.Shell(rule.Server)))
+			found = append(found, fmt.Sprintf("No CLI has the server %s here any more; `mcptrim unset %s --all` drops its rules.",
+				rule.Server, text.Shell(rule.Server)))
 		}
 		if len(servers) == 0 || !allListed(servers) {
 			continue
@@ -69,12 +71,14 @@ func (w *Workspace) staleRules() []string {
 			gone[rule.Server] = append(gone[rule.Server], rule.Tool)
 		}
 		if added := len(grown[i].Members) - len(rule.Members); added > 0 {
-			found = append(found, fmt.Sprintf("%s has gained %s, still on; `mcptrim apply` takes that in.", rule.Subject(), text.Plural(added, "tool")))
+			found = append(found, fmt.Sprintf("%s has gained %s, still on; `mcptrim apply` takes that in.",
+				rule.Subject(), text.Plural(added, "tool")))
 		}
 	}
 	for _, server := range w.Servers {
 		if tools := gone[server.Name]; len(tools) > 0 {
-			found = append(found, fmt.Sprintf("%s no longer lists %s, which a rule switches off. Under a new name it is on: switch that off, and `mcptrim unset` the old one.",
+			found = append(found, fmt.Sprintf("%s no longer lists %s, which a rule switches off. Under a new name it is on: "+
+				"switch that off, and `mcptrim unset` the old one.",
 				server.Name, text.Some(tools, 3)))
 		}
 	}
@@ -95,7 +99,8 @@ func (w *Workspace) movedProjects() []string {
 	for _, dir := range gone {
 		if filepath.Base(dir) == filepath.Base(w.Place.Project) || filepath.Dir(dir) == filepath.Dir(w.Place.Project) {
 			old := w.app.Host.Tilde(dir)
-			found = append(found, fmt.Sprintf("%s has rules and is gone. If it moved here, `mcptrim apply --moved %s` brings them along.", old, text.Shell(old)))
+			found = append(found, fmt.Sprintf("%s has rules and is gone. If it moved here, `mcptrim apply --moved %s` brings them along.",
+				old, text.Shell(old)))
 		}
 	}
 	return found

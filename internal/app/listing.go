@@ -120,7 +120,10 @@ func (w *Workspace) List(cli, agent string, servers ...string) (*Listing, error)
 		}
 	}
 	for _, sheet := range sheets {
-		listing.CLIs = append(listing.CLIs, ListedCLI{sheet.CLI.Name, sheet.CLI.Title, sheet.Sent, sheet.CarriedBytes, sheet.toolsOn(), sheet.Unweighed, sheet.CLI.WindowTokens, sheet.Notes})
+		listing.CLIs = append(listing.CLIs, ListedCLI{
+			Name: sheet.CLI.Name, Title: sheet.CLI.Title, Sent: sheet.Sent, CarriedBytes: sheet.CarriedBytes,
+			ToolsOn: sheet.toolsOn(), Unweighed: sheet.Unweighed, WindowTokens: sheet.CLI.WindowTokens, Notes: sheet.Notes,
+		})
 	}
 	for _, problem := range w.Problems {
 		listing.Problems = append(listing.Problems, w.app.Describe(problem))
@@ -133,8 +136,10 @@ func (w *Workspace) List(cli, agent string, servers ...string) (*Listing, error)
 }
 
 func listServer(server *Server, index int, sheets []*Sheet) ListedServer {
-	listed := ListedServer{Name: server.Name, Status: server.Status, Cause: server.Cause, Starts: server.Display(), Server: server, Tools: make([]ListedTool, len(server.Tools))}
-	listed.Grown = server.Growth()
+	listed := ListedServer{
+		Name: server.Name, Status: server.Status, Cause: server.Cause, Starts: server.Display(),
+		Grown: server.Growth(), Server: server, Tools: make([]ListedTool, len(server.Tools)),
+	}
 	var heaviest Sent
 	for _, sheet := range sheets {
 		state := &sheet.Servers[index]

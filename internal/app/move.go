@@ -30,7 +30,8 @@ type MoveRequest struct {
 // PlanMove plans moving a server's definition, in all CLIs or none. mcptrim's marks come out of the entries first, and
 // the rules are planned again for the new places.
 func (w *Workspace) PlanMove(request MoveRequest) (*Plan, error) {
-	p, err := w.newPlan(fmt.Sprintf("move %s to %s", request.Server, map[scopes.Scope]string{scopes.Project: "this project", scopes.Global: "your own files"}[request.To]))
+	places := map[scopes.Scope]string{scopes.Project: "this project", scopes.Global: "your own files"}
+	p, err := w.newPlan(fmt.Sprintf("move %s to %s", request.Server, places[request.To]))
 	if err != nil {
 		return nil, err
 	}
@@ -225,7 +226,8 @@ func (m *moving) explain(moved *move.Move, owned *ledger.Ledger) {
 		}
 	}
 	if mixed = distinct(mixed); len(mixed) > 0 {
-		notes = append(notes, "Your personal rules are also written in "+strings.Join(mixed, ", ")+". Before you commit, `git add` and then `mcptrim apply` take them out.")
+		notes = append(notes, "Your personal rules are also written in "+strings.Join(mixed, ", ")+
+			". Before you commit, `git add` and then `mcptrim apply` take them out.")
 	}
 	for _, note := range notes {
 		if !slices.Contains(m.plan.Notes, note) {

@@ -23,7 +23,8 @@ func (m *moving) checkArrival(before *config.Files, moved *move.Move) error {
 		for _, entry := range was.Setup().Servers {
 			after := mainEntry(now, entry.Name)
 			if entry == mainEntry(was, entry.Name) && (after == nil || entry.Name != m.Server && after.Fingerprint() != entry.Fingerprint()) {
-				return fmt.Errorf("%s would lose %s (%s) by this move, so nothing was changed; %s", cli.Title, entry.Name, entry.At.Cite(m.w.app.Host), advice)
+				return fmt.Errorf("%s would lose %s (%s) by this move, so nothing was changed; %s",
+					cli.Title, entry.Name, entry.At.Cite(m.w.app.Host), advice)
 			}
 		}
 		old, entry := mainEntry(was, m.Server), mainEntry(now, m.Server)
@@ -32,7 +33,8 @@ func (m *moving) checkArrival(before *config.Files, moved *move.Move) error {
 				return err
 			}
 		} else if entry != nil && (old == nil || old.At.File.Real != entry.At.File.Real) {
-			m.plan.Notes = append(m.plan.Notes, fmt.Sprintf("%s reads %s too, and so gets this %s.", cli.Title, m.w.app.Host.Tilde(entry.At.File.Path), m.Server))
+			m.plan.Notes = append(m.plan.Notes, fmt.Sprintf("%s reads %s too, and so gets this %s.",
+				cli.Title, m.w.app.Host.Tilde(entry.At.File.Path), m.Server))
 		}
 	}
 	return nil
@@ -47,7 +49,8 @@ func (m *moving) checkRoute(r route, view config.View, moved *move.Move) error {
 		return fmt.Errorf("%s would take %s from %s instead, so nothing was changed", r.Title, m.Server, entry.At.Cite(h))
 	}
 	for _, other := range m.routes {
-		if other.To.At.File.Real == r.To.At.File.Real && other.entry.Target.Key() != r.entry.Target.Key() && other.entry.Fingerprint() != r.entry.Fingerprint() {
+		sameFile := other.To.At.File.Real == r.To.At.File.Real
+		if sameFile && other.entry.Target.Key() != r.entry.Target.Key() && other.entry.Fingerprint() != r.entry.Fingerprint() {
 			return fmt.Errorf("%s and %s start different things as %s, and would share %s; move one of them with --cli",
 				r.Title, other.Title, m.Server, h.Tilde(r.To.At.File.Path))
 		}
@@ -88,7 +91,8 @@ func (m *moving) checkOtherProjects(after *config.Files) error {
 				if !slices.ContainsFunc(r.cli.adapter.Read(w.files, at).Setup().Problems, func(old config.Problem) bool {
 					return old.File == problem.File && old.Message == problem.Message
 				}) {
-					return fmt.Errorf("%s has settings that need %s where it is, so nothing was changed. After the move: %s", r.Title, m.Server, w.app.Describe(problem))
+					return fmt.Errorf("%s has settings that need %s where it is, so nothing was changed. After the move: %s",
+						r.Title, m.Server, w.app.Describe(problem))
 				}
 			}
 		}

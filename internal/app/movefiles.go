@@ -73,7 +73,8 @@ func (m *moving) noteExcludes(before, after *config.Files) {
 		if r.reach == missingFile && m.Sharing != Shared && !isHidden(hide) && !slices.Contains(m.record.Hidden, hide) {
 			m.record.Hidden = append(m.record.Hidden, hide)
 		}
-		if path := r.From.File.Path; before.Load(path).Exists() && !after.Load(path).Exists() && isHidden(reveal) && !slices.Contains(m.record.Revealed, reveal) {
+		removed := before.Load(r.From.File.Path).Exists() && !after.Load(r.From.File.Path).Exists()
+		if removed && isHidden(reveal) && !slices.Contains(m.record.Revealed, reveal) {
 			m.record.Revealed = append(m.record.Revealed, reveal)
 		}
 	}

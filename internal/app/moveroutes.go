@@ -99,19 +99,22 @@ func (m *moving) route() error {
 		case (entry.Origin == config.FromUser) == (m.To == scopes.Global) && (entry.Origin != config.FromLocal || m.Sharing != Shared):
 			settled = append(settled, entry.At.Cite(w.app.Host))
 		default:
-			if err := m.addRoute(own.Files, route{Item: move.Item{Title: cli.Title, Mover: mover, From: entry.At}, cli: cli, entry: entry}); err != nil {
+			item := move.Item{Title: cli.Title, Mover: mover, From: entry.At}
+			if err := m.addRoute(own.Files, route{Item: item, cli: cli, entry: entry}); err != nil {
 				return err
 			}
 		}
 	}
 	switch {
 	case len(m.routes)+len(settled) == 0:
-		return fmt.Errorf("no file of yours or the project's defines %s for the main agent, so there is nothing to move; `mcptrim only %s` or `mcptrim off %[2]s` scopes it by rule",
+		return fmt.Errorf("no file of yours or the project's defines %s for the main agent, so there is nothing to move; "+
+			"`mcptrim only %s` or `mcptrim off %[2]s` scopes it by rule",
 			m.Server, text.Shell(m.Server))
 	case len(m.routes) == 0:
 		m.plan.Notes = append(m.plan.Notes, fmt.Sprintf("%s is defined there already: %s.", m.Server, text.Some(slices.Compact(settled), 3)))
 	case len(fixed) > 0:
-		m.plan.Notes = append(m.plan.Notes, fmt.Sprintf("In %s it stays as it is: a plugin or an administrator defines it.", text.Some(fixed, len(fixed))))
+		m.plan.Notes = append(m.plan.Notes, fmt.Sprintf("In %s it stays as it is: a plugin or an administrator defines it.",
+			text.Some(fixed, len(fixed))))
 	}
 	return nil
 }
@@ -120,7 +123,8 @@ func (m *moving) addRoute(files *config.Files, r route) error {
 	w, source := m.w, r.From.Cite(m.w.app.Host)
 	switch {
 	case !w.approvals.Allows(w.Place, r.entry):
-		return fmt.Errorf("the repository has a say in %s (%s), which you have not approved; read it, then run `mcptrim trust %s`", m.Server, source, text.Shell(m.Server))
+		return fmt.Errorf("the repository has a say in %s (%s), which you have not approved; read it, then run `mcptrim trust %s`",
+			m.Server, source, text.Shell(m.Server))
 	case r.entry.Gate != nil:
 		return fmt.Errorf("%s goes through a gate that mcptrim has no record of; run `mcptrim apply` first", source)
 	case !plan.StaysInProject(files, w.Place, r.From.File.Path):
@@ -165,7 +169,8 @@ func (m *moving) chooseHome(files *config.Files, r *route) error {
 		case !plan.StaysInProject(files, w.Place, file.Path):
 			whyNot = leavesProject(name)
 		case m.Sharing == Personal && reach == committedFile:
-			whyNot = fmt.Sprintf("git tracks %s, and %s has no personal file beside it; leave out --personal, or name another CLI with --cli", name, r.Title)
+			whyNot = fmt.Sprintf("git tracks %s, and %s has no personal file beside it; leave out --personal, or name another CLI with --cli",
+				name, r.Title)
 		case m.Sharing == Shared && reach == hiddenFile:
 			whyNot = name + " is kept out of git for a personal server; take its line out of .git/info/exclude to share it"
 		case m.Sharing == Shared && reach == privateFile:

@@ -67,7 +67,7 @@ func (p *Past) Saved(scope scopes.Scope, cli string, tokensPerRequest int) (usd 
 // SavedBy adds up Saved in this project for what a plan takes out of the main agents' requests.
 func (p *Past) SavedBy(plan *Plan) (usd float64) {
 	for _, saving := range plan.Savings {
-		if saved, priced := p.Saved(scopes.Project, saving.CLI, saving.Before.EveryRequest.Tokens-saving.After.EveryRequest.Tokens); priced && saving.Agent == "" {
+		if saved, priced := p.Saved(scopes.Project, saving.CLI, saving.tokens()); priced && saving.Agent == "" {
 			usd += saved
 		}
 	}

@@ -180,7 +180,10 @@ func (w *Workspace) newPlan(title string) (*Plan, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", stored.Path, err)
 	}
-	p := &Plan{Title: title, app: a, after: w.files, ledger: plan.FollowLinks(w.files, owned), base: []commit.Change{stored}, entry: &journal.Entry{Dir: w.Place.Dir, Places: owned.Places}, made: time.Now()}
+	p := &Plan{
+		Title: title, app: a, after: w.files, ledger: plan.FollowLinks(w.files, owned), base: []commit.Change{stored},
+		entry: &journal.Entry{Dir: w.Place.Dir, Places: owned.Places}, made: time.Now(),
+	}
 	files, _ := w.policy.FilesAt(w.Place)
 	for _, file := range files {
 		p.base = append(p.base, changeTo(file.Source, file.Source.Doc))

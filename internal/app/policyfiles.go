@@ -93,7 +93,8 @@ func (w *Workspace) addPolicyEdits(p *Plan, rules []scopes.Rule, result *plan.Re
 func (p *Plan) addText(change commit.Change, removed, added []scopes.Rule) {
 	if change.Changes() {
 		p.edits = append(p.edits, plan.Edit{Change: change})
-		p.entry.Texts = append(p.entry.Texts, journal.Text{Path: change.Path, Before: change.Before, After: ledger.Digest(change.After), Removed: removed, Added: added})
+		text := journal.Text{Path: change.Path, Before: change.Before, After: ledger.Digest(change.After), Removed: removed, Added: added}
+		p.entry.Texts = append(p.entry.Texts, text)
 	}
 }
 

@@ -179,7 +179,8 @@ func (w *Workspace) loading(now *Sheet, planned *Workspace, deferred *Sheet) Loa
 				continue
 			}
 			tool := ToolLoading{Name: server.Tools[j].Name, Family: server.Tools[j].Family, OnDemand: sent.OnDemand,
-				UpFront: sent.OnDemand.Bytes == 0 && sent.EveryRequest.Bytes > 0, LoadingCost: LoadingCost{sent.EveryRequest, after.Tools[j].EveryRequest}}
+				UpFront:     sent.OnDemand.Bytes == 0 && sent.EveryRequest.Bytes > 0,
+				LoadingCost: LoadingCost{sent.EveryRequest, after.Tools[j].EveryRequest}}
 			if loading := cli.loadingOf(state.Entry, &server.Tools[j]); loading.UpFront {
 				if tool.Cause = (Cause{loading.Why, loading.At.Cite(w.app.Host)}); loading.Fixed {
 					report.Fixed = loading.Why

@@ -52,7 +52,8 @@ func (w *Workspace) readOnlyRules(where Where, names []string) (rules []scopes.R
 		names  []string
 	}{
 		{"Tools that stay on, because their server marks them read-only: %s. That is the server's word, and no guarantee.", kept},
-		{"Switched off whole, for giving no hints, so that any tool may write: %s. `mcptrim on SERVER TOOL` brings back those that you trust.", silent},
+		{"Switched off whole, for giving no hints, so that any tool may write: %s. " +
+			"`mcptrim on SERVER TOOL` brings back those that you trust.", silent},
 		{"Switched off whole, for having no read-only tool that is on: %s.", writing},
 		{"Switched off whole, since their tools could not be listed: %s.", unlisted},
 	} {

@@ -63,7 +63,10 @@ func (p *Preset) Lines() []string {
 // Presets lists the built-in preset, and then the user's and the project's by name. The user's hides the project's.
 func (w *Workspace) Presets() []Preset {
 	rules, notes := w.readOnlyRules(Where{Scope: scopes.Project}, nil)
-	presets := []Preset{{Name: readOnlyPreset, From: "built in", BuiltIn: true, Summary: "only the tools that their servers mark as read-only", Rules: rules, Notes: notes}}
+	presets := []Preset{{
+		Name: readOnlyPreset, From: "built in", BuiltIn: true, Rules: rules, Notes: notes,
+		Summary: "only the tools that their servers mark as read-only",
+	}}
 	files, _ := w.policy.FilesAt(w.Place)
 	for _, file := range files {
 		for _, name := range slices.Sorted(maps.Keys(file.Presets)) {
@@ -145,10 +148,12 @@ func (w *Workspace) PresetRequest(name string, servers []string, where Where) (R
 	}
 	request.Edits = w.Stage(nil, append(removals, request.Edits...)...)
 	if len(absent) > 0 {
-		request.Notes = append(request.Notes, fmt.Sprintf("No CLI has %s here, so the preset's rules on that are left out.", text.Some(serversOf(absent), 6)))
+		request.Notes = append(request.Notes, fmt.Sprintf("No CLI has %s here, so the preset's rules on that are left out.",
+			text.Some(serversOf(absent), 6)))
 	}
 	if len(unfit) > 0 {
-		request.Notes = append(request.Notes, fmt.Sprintf("An agent takes only off and on, so the preset's other rules on %s are left out.", text.Some(serversOf(unfit), 6)))
+		request.Notes = append(request.Notes, fmt.Sprintf("An agent takes only off and on, so the preset's other rules on %s are left out.",
+			text.Some(serversOf(unfit), 6)))
 	}
 	return request, nil
 }
@@ -169,7 +174,8 @@ func (w *Workspace) flattened(servers []string) []scopes.Rule {
 			}
 			return winner != &rules[i] && winner.Level() <= rule.Level()
 		}
-		if rule.Members = slices.DeleteFunc(slices.Clone(rule.Members), overruled); len(rule.Members) == 0 && (rule.Family != "" || overruled(rule.Tool)) {
+		rule.Members = slices.DeleteFunc(slices.Clone(rule.Members), overruled)
+		if len(rule.Members) == 0 && (rule.Family != "" || overruled(rule.Tool)) {
 			continue
 		}
 		rule.Scope, rule.Path, rule.Shared, rule.Adopted = scopes.Global, "", false, false

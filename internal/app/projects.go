@@ -159,7 +159,8 @@ func (w *Workspace) weighProject(at config.Place, only string) Project {
 // Catalogs are kept by folder for a server that is given one, as with the argument ".".
 func (w *Workspace) lendCatalog(there *Workspace, server *Server) {
 	for _, here := range w.Servers {
-		if server.Status == Waiting && here.Name == server.Name && here.Catalog != nil && here.Entries[0].Fingerprint() == server.Entries[0].Fingerprint() {
+		lendable := server.Status == Waiting && here.Name == server.Name && here.Catalog != nil
+		if lendable && here.Entries[0].Fingerprint() == server.Entries[0].Fingerprint() {
 			there.settle(server, w.app.known(here.key, here.target))
 		}
 	}

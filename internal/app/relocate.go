@@ -31,7 +31,8 @@ func (w *Workspace) PlanMoved(from string, noGate bool) (*Plan, error) {
 		return nil, fmt.Errorf("mcptrim has no rules for %s", w.app.Host.Tilde(old))
 	}
 	for _, rule := range w.rules {
-		if rule.Path = move(rule.Path); !slices.ContainsFunc(d.rules, func(r scopes.Rule) bool { return r.Slot() == rule.Slot() && r.Shared == rule.Shared }) {
+		rule.Path = move(rule.Path)
+		if !slices.ContainsFunc(d.rules, func(r scopes.Rule) bool { return r.Slot() == rule.Slot() && r.Shared == rule.Shared }) {
 			d.rules = append(d.rules, rule)
 		}
 	}

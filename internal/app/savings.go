@@ -51,6 +51,9 @@ func (s Saving) String() string {
 	return line
 }
 
+// tokens is what leaves every request.
+func (s Saving) tokens() int { return s.Before.EveryRequest.Tokens - s.After.EveryRequest.Tokens }
+
 // Changes reports whether there is anything to say about the CLI.
 func (s Saving) Changes() bool { return s.Restart || s.Before != s.After }
 

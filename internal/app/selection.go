@@ -84,7 +84,8 @@ func (w *Workspace) Set(state scopes.State, selection Selection, where Where) ([
 	if err != nil {
 		return nil, err
 	}
-	if cli := w.findCLI(where.CLI); cli != nil && !slices.ContainsFunc(servers, func(s *Server) bool { return s.In(cli) }) && cli.reader.Named(selection.Server) == nil {
+	cli := w.findCLI(where.CLI)
+	if cli != nil && !slices.ContainsFunc(servers, func(s *Server) bool { return s.In(cli) }) && cli.reader.Named(selection.Server) == nil {
 		return nil, fmt.Errorf("%s has no server %q here", cli.Title, selection.Server)
 	}
 	whole := w.Rule(state, selection.Server, where)

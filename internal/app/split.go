@@ -92,8 +92,9 @@ func (a *App) draftSplit(request SplitRequest) (*splitDraft, error) {
 	for _, file := range result.Files {
 		s.texts = append(s.texts, NewText{Path: filepath.Join(folder, file.Name), After: file.Text, Mode: info.Mode().Perm()&^0o111 | 0o200})
 	}
+	before, after := proseWeight(len(source)), proseWeight(len(result.Index))
 	s.notef("%s goes from %s to %s, or from about %s to %s tokens. %s in %s will be read when needed.", name,
-		text.Bytes(len(source)), text.Bytes(len(result.Index)), text.Count(proseWeight(len(source)).Tokens), text.Count(proseWeight(len(result.Index)).Tokens),
+		text.Bytes(before.Bytes), text.Bytes(after.Bytes), text.Count(before.Tokens), text.Count(after.Tokens),
 		text.Plural(len(result.Files), "section"), a.Host.Tilde(folder))
 	if len(result.Index) >= len(source) {
 		s.notef("That saves nothing: the sections are no longer than the lines that point to them.")

@@ -24,7 +24,8 @@ func (w *Workspace) Stage(pending []RuleEdit, edits ...RuleEdit) []RuleEdit {
 	for _, edit := range slices.Backward(edits) {
 		slot := edit.Rule.Slot()
 		rule := held[slot]
-		idle := edit.Unset && rule == nil || !edit.Unset && rule != nil && rule.State == edit.Rule.State && slices.Equal(rule.Members, edit.Rule.Members)
+		idle := edit.Unset && rule == nil ||
+			!edit.Unset && rule != nil && rule.State == edit.Rule.State && slices.Equal(rule.Members, edit.Rule.Members)
 		if !idle && !replaced[slot] {
 			added = append(added, edit)
 		}

@@ -56,7 +56,8 @@ func (w *Workspace) entryFor(cli *CLI, agent string, server *Server) *config.Ent
 			found = entry.Entry
 		}
 	}
-	if agent != "" && slices.ContainsFunc(cli.reader.Setup().Servers, func(e *config.Entry) bool { return e.Name == server.Name && e.Agent == agent }) {
+	isOwn := func(e *config.Entry) bool { return e.Name == server.Name && e.Agent == agent }
+	if agent != "" && slices.ContainsFunc(cli.reader.Setup().Servers, isOwn) {
 		return nil
 	}
 	return found
@@ -194,7 +195,8 @@ func (s *stored) offer(cli *CLI, server *Server, now *ServerState, edited *scope
 func (s *stored) marked(cli *CLI, tool *mcpprobe.Tool, edited *scopes.Resolver) *mcpprobe.Tool {
 	key := servedKey{tool, cli.reader.Setting(scopes.Loading, s.Entry, tool.Name)}
 	if edited != nil {
-		if loading := edited.Setting(scopes.Loading, s.Entry.Name, tool.Name).State(); loading != s.rules.Setting(scopes.Loading, s.Entry.Name, tool.Name).State() {
+		loading := edited.Setting(scopes.Loading, s.Entry.Name, tool.Name).State()
+		if loading != s.rules.Setting(scopes.Loading, s.Entry.Name, tool.Name).State() {
 			key.loading = loading
 		}
 	}

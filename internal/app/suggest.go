@@ -48,7 +48,8 @@ func EditsForRanks(ranked *suggest.Plan, ranks []int) ([]RuleEdit, error) {
 	var edits []RuleEdit
 	for _, rank := range ranks {
 		if rank < 1 || rank > len(ranked.Suggestions) {
-			return nil, &UsageError{Message: fmt.Sprintf("there is no suggestion %d; `mcptrim suggest` has %s", rank, text.Plural(len(ranked.Suggestions), "suggestion"))}
+			return nil, &UsageError{Message: fmt.Sprintf("there is no suggestion %d; `mcptrim suggest` has %s",
+				rank, text.Plural(len(ranked.Suggestions), "suggestion"))}
 		}
 		edits = append(edits, EditsFor(ranked.Suggestions[rank-1])...)
 	}
@@ -125,11 +126,12 @@ func (w *Workspace) saving(sheets []*Sheet, rules []scopes.Rule) map[string]int 
 	}
 	// What cannot be planned, or leaves a gap, is not worth suggesting.
 	p, err := w.Plan(Request{Edits: edits})
-	if err != nil || slices.ContainsFunc(p.Gaps, func(gap plan.Gap) bool { return gap.Server == rules[0].Server && gap.Want.Aspect() == scopes.Loading }) {
+	onLoading := func(gap plan.Gap) bool { return gap.Server == rules[0].Server && gap.Want.Aspect() == scopes.Loading }
+	if err != nil || slices.ContainsFunc(p.Gaps, onLoading) {
 		return nil
 	}
 	for _, s := range p.Savings {
-		saved[s.CLI] = s.Before.EveryRequest.Tokens - s.After.EveryRequest.Tokens
+		saved[s.CLI] = s.tokens()
 	}
 	return saved
 }

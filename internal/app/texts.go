@@ -29,7 +29,9 @@ func (w *Workspace) PlanTexts(title string, texts func(*Workspace) ([]NewText, e
 		return nil, err
 	}
 	for _, file := range files {
-		p.addText(commit.Change{Path: file.Path, Real: w.files.Real(file.Path), Before: file.Before, After: file.After, Mode: cmp.Or(file.Mode, 0o644)}, nil, nil)
+		change := commit.Change{Path: file.Path, Real: w.files.Real(file.Path), Before: file.Before, After: file.After}
+		change.Mode = cmp.Or(file.Mode, 0o644)
+		p.addText(change, nil, nil)
 	}
 	p.again = func(w *Workspace) (*Plan, error) { return w.PlanTexts(title, texts) }
 	return p, nil

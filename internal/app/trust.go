@@ -53,8 +53,11 @@ func (w *Workspace) Consent(names []string, approve bool) (*Consent, error) {
 				continue
 			}
 			consent.entries = append(consent.entries, entry.Entry)
-			item := ConsentItem{Server: server.Name, Starts: entry.Declared.Display(), Remote: entry.Declared.Remote(), File: entry.At.Cite(w.app.Host),
-				Variables: slices.Sorted(maps.Keys(entry.Borrowed)), Headers: slices.Sorted(maps.Keys(entry.Declared.Headers)), Reads: placeholders(entry.Declared)}
+			item := ConsentItem{
+				Server: server.Name, Starts: entry.Declared.Display(), Remote: entry.Declared.Remote(),
+				File: entry.At.Cite(w.app.Host), Reads: placeholders(entry.Declared),
+				Variables: slices.Sorted(maps.Keys(entry.Borrowed)), Headers: slices.Sorted(maps.Keys(entry.Declared.Headers)),
+			}
 			if id := fmt.Sprint(item); !seen[id] {
 				seen[id], consent.Items = true, append(consent.Items, item)
 			}

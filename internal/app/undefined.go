@@ -80,7 +80,8 @@ func (w *Workspace) addRecorded(taken map[string]bool) {
 	for _, recorded := range w.recorded {
 		cli := w.findCLI(recorded.CLI)
 		// A rule for every CLI was made while a file defined the server, so it has been removed since.
-		if cli == nil || taken[recorded.Server] || slices.ContainsFunc(w.rules, func(r scopes.Rule) bool { return r.Server == recorded.Server && r.CLI == "" }) {
+		forEveryCLI := func(r scopes.Rule) bool { return r.Server == recorded.Server && r.CLI == "" }
+		if cli == nil || taken[recorded.Server] || slices.ContainsFunc(w.rules, forEveryCLI) {
 			continue
 		}
 		connector := cli.ConnectorPrefix != "" && strings.HasPrefix(recorded.Server, cli.ConnectorPrefix)

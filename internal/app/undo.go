@@ -77,7 +77,8 @@ func (w *Workspace) revertText(p *Plan, files *config.Files, changed journal.Tex
 	change := commit.Change{Path: changed.Path, Real: files.Real(changed.Path), After: changed.Before, Mode: 0o644}
 	var err error
 	if changed.Path != w.policy.Personal.Source.Path && !plan.StaysInProject(files, config.Locate(dir), changed.Path) {
-		return fmt.Errorf("%s is now a link that leaves its project, so mcptrim does not write through it; nothing was changed", w.app.Host.Tilde(changed.Path))
+		return fmt.Errorf("%s is now a link that leaves its project, so mcptrim does not write through it; nothing was changed",
+			w.app.Host.Tilde(changed.Path))
 	}
 	if change.Before, err = commit.Read(change.Real); err != nil {
 		return err

@@ -18,7 +18,8 @@ func (r *VerifyReport) Table() [][]string {
 	for _, result := range r.CLIs {
 		row := []string{result.Title, cmp.Or(result.Version, "unknown"), "", "", "", "", "did not run"}
 		if result.Error == "" {
-			copy(row[2:], []string{strconv.Itoa(result.Present), strconv.Itoa(result.Absent), text.Bytes(result.ShownBytes), text.Bytes(result.SentBytes), result.verdict()})
+			copy(row[2:], []string{strconv.Itoa(result.Present), strconv.Itoa(result.Absent), text.Bytes(result.ShownBytes),
+				text.Bytes(result.SentBytes), result.verdict()})
 		}
 		rows = append(rows, row)
 	}

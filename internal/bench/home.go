@@ -31,7 +31,8 @@ func (h *home) addProject(name string) string {
 }
 
 func (h *home) environment() []string {
-	return append([]string{"HOME=" + h.dir, "USERPROFILE=" + h.dir, "PATH=" + os.Getenv("PATH"), "TERM=xterm-256color", "TMPDIR=" + os.TempDir()}, h.variables...)
+	return append([]string{"HOME=" + h.dir, "USERPROFILE=" + h.dir, "PATH=" + os.Getenv("PATH"), "TERM=xterm-256color", "TMPDIR=" + os.TempDir()},
+		h.variables...)
 }
 
 func (h *home) write(name string, data []byte) string {
@@ -135,7 +136,8 @@ func (b *bench) generate(s size) (*home, error) {
 		for range s.stateBytes / s.projects / (len(line) + len(`        "",`)) {
 			history = append(history, line)
 		}
-		projects[dir], rules = remembered{history}, append(rules, rule{"off", fmt.Sprintf("server%d", i%s.servers), toolName(1 + i%20), "project", dir})
+		projects[dir] = remembered{history}
+		rules = append(rules, rule{"off", fmt.Sprintf("server%d", i%s.servers), toolName(1 + i%20), "project", dir})
 	}
 	h.configure(servers, projects)
 	if len(rules) > 0 {

@@ -85,7 +85,8 @@ func run() (err error) {
 	}
 	fmt.Printf("%s/%s, %d cores. Medians of wall time.\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
 	for _, section := range []func() error{
-		b.startUp, func() error { return b.realServers(*servers) }, func() error { return b.transcripts(*history) }, b.commands, b.authors, b.inProcess,
+		b.startUp, func() error { return b.realServers(*servers) }, func() error { return b.transcripts(*history) },
+		b.commands, b.authors, b.inProcess,
 	} {
 		if err := section(); err != nil {
 			return err

@@ -86,7 +86,8 @@ func (b *bench) commands() error {
 }
 
 func (b *bench) authors() error {
-	if !b.section("Commands for authors, on a saved catalog or an instruction file", "command", "10 tools, 3 kB", "1,000 tools, 300 kB", "10,000 tools, 3 MB") {
+	if !b.section("Commands for authors, on a saved catalog or an instruction file", "command", "10 tools, 3 kB",
+		"1,000 tools, 300 kB", "10,000 tools, 3 MB") {
 		return nil
 	}
 	var homes []*home
@@ -104,7 +105,8 @@ func (b *bench) authors() error {
 		homes = append(homes, h)
 	}
 	return b.table(homes,
-		[]string{"probe old.json", "budget --init old.json --dry-run", "lint old.json", "diff old.json old.json", "slim --level terse --out slim old.json", "split AGENTS.md --dry-run"})
+		[]string{"probe old.json", "budget --init old.json --dry-run", "lint old.json", "diff old.json old.json",
+			"slim --level terse --out slim old.json", "split AGENTS.md --dry-run"})
 }
 
 // inProcess runs the Go benchmarks of what cannot be timed from outside: a key press, and a call through the gate.

@@ -89,7 +89,8 @@ func (b *Bill) advise(p *Prices, thread usage.Thread) {
 		avoidable += price.input(r) - price.input(&transcript.Request{CacheRead: repeated, CacheWrite: r.Input() - repeated})
 	}
 	if avoidable > 0 {
-		b.Advice = append(b.Advice, fmt.Sprintf("Cache first: %s read little from it, at about %s more. Keep tools and model the same during a conversation, and pauses short.",
+		b.Advice = append(b.Advice, fmt.Sprintf("Cache first: %s read little from it, at about %s more. "+
+			"Keep tools and model the same during a conversation, and pauses short.",
 			text.Plural(missed, "request"), Dollars(avoidable)))
 	}
 	for _, script := range b.Scripts[:min(len(b.Scripts), 3)] {

@@ -36,11 +36,13 @@ func (f Figures) Estimate(price *Price, hour bool) Estimate {
 	e.Plain, e.Cached = &plain, &plain
 	if f.DefinitionTokens < price.MinCacheTokens {
 		if f.DefinitionTokens > 0 {
-			e.Advice = append(e.Advice, fmt.Sprintf("The definitions are under the model's minimum of %d tokens, so alone they are silently not cached.", price.MinCacheTokens))
+			e.Advice = append(e.Advice, fmt.Sprintf("The definitions are under the model's minimum of %d tokens, "+
+				"so alone they are silently not cached.", price.MinCacheTokens))
 		}
 		return e
 	}
-	e.Cached = new((float64(f.DefinitionTokens)*(price.write(hour)+float64(f.Requests-1)*price.CacheRead) + float64(f.OtherTokens)*price.Input) / million)
+	definitions := float64(f.DefinitionTokens) * (price.write(hour) + float64(f.Requests-1)*price.CacheRead)
+	e.Cached = new((definitions + float64(f.OtherTokens)*price.Input) / million)
 	e.Advice = append(e.Advice, cacheAdvice(plain, *e.Cached))
 	return e
 }

@@ -21,7 +21,8 @@ func tasks() []task {
 		test     = call{"Bash", `{"command":"npm test"}`, "ok - the cart rounds each line to a cent", 40}
 		diff     = call{"mcp__forge__get_pull_request_diff", pull + `}`, "+  const discount = coupon.rate * subtotal(cart);", 420}
 		snapshot = call{"mcp__browser__browser_snapshot", `{}`, `- button "Add to cart" [ref=e41]`, 380}
-		query    = call{"mcp__database__run_query", `{"sql":"select id, status, total from orders"}`, `{"id":1042,"status":"paid","total":"59.90"}`, 100}
+		query    = call{"mcp__database__run_query", `{"sql":"select id, status, total from orders"}`,
+			`{"id":1042,"status":"paid","total":"59.90"}`, 100}
 	)
 	return []task{
 		{prompt: "Fix the rounding fault in the cart and open a pull request.", calls: []call{

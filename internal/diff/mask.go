@@ -135,7 +135,8 @@ func (m *Mask) isKey(previous string, quoted bool, rest []string) bool {
 
 // harmless reports whether a value is one word under a key that tells the reader where in the file they are.
 func harmless(key, value string) bool {
-	keys := []string{"$schema", "$version", "command", "defaultMode", "mode", "model", "name", "selectedType", "serverName", "timeout", "trust_level", "type"}
+	keys := []string{"$schema", "$version", "command", "defaultMode", "mode", "model", "name", "selectedType",
+		"serverName", "timeout", "trust_level", "type"}
 	return slices.Contains(keys, key) && !strings.ContainsAny(value, " \t=?@") && !secret.Likely(key, value) &&
 		(key == "command" || !secret.Possible(key, value))
 }

@@ -143,7 +143,8 @@ func (r *Result) markCache(o Options, tokens int) {
 	}
 	r.Tools[len(r.Tools)-1].CacheControl = control
 	if tokens < o.MinCacheTokens {
-		r.Notes = append(r.Notes, fmt.Sprintf("The list is too short to be cached: about %d tokens, under the minimum of %d for %s. Put cache_control after the system prompt instead.",
+		r.Notes = append(r.Notes, fmt.Sprintf("The list is too short to be cached: about %d tokens, under the minimum of %d for %s. "+
+			"Put cache_control after the system prompt instead.",
 			tokens, o.MinCacheTokens, o.Model))
 	}
 }

@@ -123,7 +123,8 @@ func (j Journal) Last() (*Entry, commit.Change, error) {
 	}
 	entry := &Entry{}
 	if err := json.Unmarshal(removal.Before, entry); err != nil {
-		return nil, removal, fmt.Errorf("%s is damaged (%w), so that apply cannot be undone; `mcptrim unset` and `mcptrim reset` work without it", removal.Path, err)
+		return nil, removal, fmt.Errorf("%s is damaged (%w), so that apply cannot be undone; `mcptrim unset` and `mcptrim reset` work without it",
+			removal.Path, err)
 	}
 	if entry.Version > version {
 		return nil, removal, fmt.Errorf("%s is from a newer mcptrim; upgrade to undo it", removal.Path)

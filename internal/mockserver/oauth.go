@@ -125,7 +125,8 @@ func (o *OAuth) token(w http.ResponseWriter, r *http.Request) {
 	switch r.FormValue("grant_type") {
 	case "authorization_code":
 		asked, proof := o.codes[r.FormValue("code")], sha256.Sum256([]byte(r.FormValue("code_verifier")))
-		valid = asked.Get("code_challenge") == base64.RawURLEncoding.EncodeToString(proof[:]) && asked.Get("redirect_uri") == r.FormValue("redirect_uri")
+		valid = asked.Get("code_challenge") == base64.RawURLEncoding.EncodeToString(proof[:]) &&
+			asked.Get("redirect_uri") == r.FormValue("redirect_uri")
 		delete(o.codes, r.FormValue("code"))
 	case "refresh_token":
 		valid = o.refresh[r.FormValue("refresh_token")]

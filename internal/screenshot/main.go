@@ -28,7 +28,8 @@ func run() error {
 		return demo.Serve(ctx, os.Args[3], os.Stdin, os.Stdout)
 	}
 	out := flag.String("out", "docs/screenshot.svg", "the file to write")
-	keys := flag.String("keys", "c c right down down down space down space down space down down space down down space g down down right down", "the keys to press first, separated by spaces")
+	keys := flag.String("keys", "c c right down down down space down space down space down down space down down space g down down right down",
+		"the keys to press first, separated by spaces")
 	width, height := flag.Int("width", 136, "columns"), flag.Int("height", 31, "rows")
 	light := flag.Bool("light", false, "draw a light terminal")
 	flag.Parse()

@@ -65,7 +65,8 @@ func runs(row cellbuf.Line, together func(a, b *cellbuf.Cell) bool, do func(x in
 // sameWord keeps every symbol apart, since a font may take it from another font of another width.
 func sameWord(a, b *cellbuf.Cell) bool {
 	letter := func(r rune) bool { return r > ' ' && r < unicode.MaxASCII }
-	return a.Style.Equal(&b.Style) && (letter(a.Rune) && letter(b.Rune) || a.Rune == b.Rune && len(strokes[a.Rune]) == 1 && strokes[a.Rune][0][2] == cellWidth)
+	oneStroke := a.Rune == b.Rune && len(strokes[a.Rune]) == 1 && strokes[a.Rune][0][2] == cellWidth
+	return a.Style.Equal(&b.Style) && (letter(a.Rune) && letter(b.Rune) || oneStroke)
 }
 
 func (c *canvas) word(x, y int, run []*cellbuf.Cell) {
@@ -89,7 +90,8 @@ func (c *canvas) word(x, y int, run []*cellbuf.Cell) {
 }
 
 func (c *canvas) rect(x, y int, r [4]int, fill color.Color) {
-	fmt.Fprintf(c, `<rect x="%d" y="%d" width="%d" height="%d" fill="%s"/>`, margin+x*cellWidth+r[0], margin+y*cellHeight+r[1], r[2], r[3], c.hex(fill))
+	fmt.Fprintf(c, `<rect x="%d" y="%d" width="%d" height="%d" fill="%s"/>`, margin+x*cellWidth+r[0], margin+y*cellHeight+r[1],
+		r[2], r[3], c.hex(fill))
 }
 
 func (c *canvas) hex(colour color.Color) string {

@@ -53,7 +53,8 @@ func Check(original, rewrite []mcpprobe.Tool, manuals []string) []Fault {
 		for _, p := range proseOf(tool) {
 			stands := func(s string) bool {
 				s = spaced(s)
-				return len(index.Lookup([]byte(s), 1)) > 0 || slices.ContainsFunc(kept[p.owner], func(k string) bool { return strings.Contains(k, s) })
+				return len(index.Lookup([]byte(s), 1)) > 0 ||
+					slices.ContainsFunc(kept[p.owner], func(k string) bool { return strings.Contains(k, s) })
 			}
 			if stands(p.text) || p.plain != "" && stands(p.plain) {
 				continue

@@ -103,7 +103,8 @@ func (f *Folder) claim() error {
 		}
 		ours := entry.Type().IsRegular() && (unchanged || err == nil && sum(content) == sums[name])
 		if !ours && planned.Holds(name) {
-			return fmt.Errorf("%s was not written by slim, or has been edited since: move it away, or choose another --out", filepath.Join(f.dir, name))
+			return fmt.Errorf("%s was not written by slim, or has been edited since: move it away, or choose another --out",
+				filepath.Join(f.dir, name))
 		}
 		if ours && f.files[name] == nil {
 			f.stale = append(f.stale, name)

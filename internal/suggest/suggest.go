@@ -157,7 +157,8 @@ func (p *planner) note() string {
 	case len(p.history) < MinConversations:
 		return fmt.Sprintf("Too little history: %s, and a suggestion needs %d.", text.Plural(len(p.history), "conversation"), MinConversations)
 	case len(p.TooLittleHistory) > 0:
-		return fmt.Sprintf("Too little history for %s: a suggestion needs %d conversations that had the server.", text.Some(p.TooLittleHistory, 5), MinConversations)
+		return fmt.Sprintf("Too little history for %s: a suggestion needs %d conversations that had the server.",
+			text.Some(p.TooLittleHistory, 5), MinConversations)
 	case len(p.Servers) == 0:
 		return "No server is on in this folder."
 	case len(p.Suggestions) == 0:

@@ -29,7 +29,8 @@ func (p *planner) switchOff(server *Server, had records) (gone bool) {
 	if r, unused := unusedIn(); unused {
 		rules := []scopes.Rule{r.rule(scopes.Off, server)}
 		action := fmt.Sprintf("Switch %s off %s", server.Name, r.words())
-		p.add(Suggestion{Kind: UnusedServer, Server: server.Name, Action: action, Evidence: r.tally(0), Rules: rules}, r.records, p.savingWithout(server, rules[0], r.records))
+		p.add(Suggestion{Kind: UnusedServer, Server: server.Name, Action: action, Evidence: r.tally(0), Rules: rules},
+			r.records, p.savingWithout(server, rules[0], r.records))
 		return true
 	}
 	if server.Unweighed {

@@ -78,7 +78,8 @@ func (m *matches) place(name string) {
 	var owner *Server
 	longest := 0
 	for i, server := range m.Servers {
-		if prefix := config.CommonStart(m.WireName(server.Name, "a"), m.WireName(server.Name, "b")); len(prefix) > longest && strings.HasPrefix(name, prefix) {
+		prefix := config.CommonStart(m.WireName(server.Name, "a"), m.WireName(server.Name, "b"))
+		if len(prefix) > longest && strings.HasPrefix(name, prefix) {
 			owner, longest = &m.Servers[i], len(prefix)
 		}
 	}

@@ -17,7 +17,7 @@ func (s *session) cliFlag(cmd *cobra.Command, into *string) {
 		names = append(names, adapter.Traits().Name)
 	}
 	cmd.Flags().StringVarP(into, "cli", "c", "", "only this `CLI`: "+strings.Join(names, ", "))
-	_ = cmd.RegisterFlagCompletionFunc("cli", cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp))
+	completeWith(cmd, "cli", names...)
 }
 
 // agentFlag gives a command its --agent.
@@ -26,6 +26,11 @@ func (s *session) agentFlag(cmd *cobra.Command, into *string) {
 	_ = cmd.RegisterFlagCompletionFunc("agent", func(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
 		return s.complete(cmd, (*app.Workspace).Agents)
 	})
+}
+
+// completeWith offers a fixed set of values for a flag.
+func completeWith(cmd *cobra.Command, flag string, values ...string) {
+	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp))
 }
 
 // complete offers names from the files and the cache; it starts no server. A name that a shell could misread is left out.

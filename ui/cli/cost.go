@@ -140,7 +140,8 @@ func (s *session) costOfConversation(cmd *cobra.Command, cli, id string) error {
 	s.printTable("lrrrrrrr", rows)
 	s.printf("\n")
 	if bill.Cached != nil {
-		s.printf("It cost %s at the list prices of %s, against %s with no cache.\n", money(bill.Cached), text.Line(bill.PricesDate), money(bill.Plain))
+		s.printf("It cost %s at the list prices of %s, against %s with no cache.\n",
+			money(bill.Cached), text.Line(bill.PricesDate), money(bill.Plain))
 	}
 	if slices.ContainsFunc(bill.Models, func(m *cost.ModelBill) bool { return m.Cached == nil }) {
 		s.printf("A model with no price is left out of the money; add it to %s.\n", s.app.Host.Tilde(s.app.PricesFile()))

@@ -28,7 +28,8 @@ is removed afterwards. It needs no coding agent, Node or network, and touches no
 			}
 			defer remove()
 			s.app = sample
-			return s.open(cmd, "Sample servers in a throwaway home: nothing of yours is touched. Press → to unfold, space to switch, and enter to review.")
+			return s.open(cmd, "Sample servers in a throwaway home: nothing of yours is touched. "+
+				"Press → to unfold, space to switch, and enter to review.")
 		},
 	}
 	cmd.Flags().StringVar(&serve, "serve", "", "be this sample server")

@@ -83,7 +83,8 @@ func (s *session) printCatalogDiff(r *catalogdiff.Report) {
 	sizes := [][]string{{"", "tool", "old bytes", "new bytes", "change"}}
 	addSizes := func(word string, tools []catalogdiff.Resize) {
 		for _, t := range tools {
-			sizes = append(sizes, []string{word, t.Name, strconv.Itoa(t.OldBytes), strconv.Itoa(t.NewBytes), fmt.Sprintf("%+d", t.NewBytes-t.OldBytes)})
+			sizes = append(sizes, []string{word, t.Name, strconv.Itoa(t.OldBytes), strconv.Itoa(t.NewBytes),
+				fmt.Sprintf("%+d", t.NewBytes-t.OldBytes)})
 		}
 	}
 	addSizes("added", r.Added)

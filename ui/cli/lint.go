@@ -53,7 +53,7 @@ and the names and schemas that a CLI rejects. It exits 1 when it finds anything.
 	cmd.Flags().StringVar(&name, "name", "", "the `name` that users give the server, which CLIs put before each tool's")
 	cmd.Flags().StringSliceVar(&skipped, "skip", nil, "leave out a `rule` (repeatable)")
 	cmd.Flags().BoolVar(&all, "all", false, "show every finding, not only the ten largest of each rule")
-	_ = cmd.RegisterFlagCompletionFunc("skip", cobra.FixedCompletions(rules, cobra.ShellCompDirectiveNoFileComp))
+	completeWith(cmd, "skip", rules...)
 	s.jsonFlag(cmd)
 	sourceFlags(cmd)
 	return cmd

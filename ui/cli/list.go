@@ -70,7 +70,8 @@ func (s *session) list(cmd *cobra.Command, options listOptions) error {
 
 func (s *session) printListing(listing *app.Listing, options listOptions) {
 	if len(listing.Servers) == 0 {
-		s.printf("No MCP servers are set up for %s.\nAdd one to your coding agent, or look around with `mcptrim demo`.\n", text.Line(s.app.Host.Tilde(listing.Dir)))
+		s.printf("No MCP servers are set up for %s.\nAdd one to your coding agent, or look around with `mcptrim demo`.\n",
+			text.Line(s.app.Host.Tilde(listing.Dir)))
 	} else {
 		s.printServers(listing, options)
 		s.printf("\n")
@@ -87,7 +88,8 @@ func (s *session) printListing(listing *app.Listing, options listOptions) {
 	var notes []string
 	for _, server := range listing.Servers {
 		if server.Status != app.OK && !server.Server.Undefined() {
-			notes = append(notes, fmt.Sprintf("%s: %s\n  %s", text.Line(server.Name), strings.ReplaceAll(server.Cause, "\n", "\n  "), text.Line(server.Server.Advice())))
+			notes = append(notes, fmt.Sprintf("%s: %s\n  %s",
+				text.Line(server.Name), strings.ReplaceAll(server.Cause, "\n", "\n  "), text.Line(server.Server.Advice())))
 		}
 		if server.Grown != nil {
 			notes = append(notes, text.Line(fmt.Sprintf("%s has %s since it was last reviewed, %s; see `mcptrim diff %s`",
@@ -126,7 +128,8 @@ func (s *session) printServers(listing *app.Listing, options listOptions) {
 			label := strings.Repeat("  ", depth) + t.Mark() + " " + truncate(text.Line(name), nameWidth)
 			figures := []string{"unknown", "unknown", "", ""}
 			if weighed {
-				figures = []string{text.Bytes(t.Bytes), text.Count(t.Tokens), text.Bar(t.Tokens, heaviest, barWidth), text.Count(t.EveryRequest.Tokens)}
+				figures = []string{text.Bytes(t.Bytes), text.Count(t.Tokens), text.Bar(t.Tokens, heaviest, barWidth),
+					text.Count(t.EveryRequest.Tokens)}
 			}
 			rows = append(rows, slices.Concat([]string{label, count}, figures, []string{note}))
 		}

@@ -68,7 +68,7 @@ what to export and where the value is kept.`,
 	s.oneServer(cmd)
 	s.cliFlag(cmd, &request.CLI)
 	cmd.Flags().StringVar(&to, "to", "", "where it is to be defined: project or global")
-	_ = cmd.RegisterFlagCompletionFunc("to", cobra.FixedCompletions([]string{"project", "global"}, cobra.ShellCompDirectiveNoFileComp))
+	completeWith(cmd, "to", "project", "global")
 	cmd.Flags().BoolVar(&f.personal, "personal", false, "refuse to write it into a file that git tracks")
 	cmd.Flags().BoolVar(&f.shared, "shared", false, "write it into the files that the project commits")
 	cmd.MarkFlagsMutuallyExclusive("personal", "shared")

@@ -19,7 +19,8 @@ project, in a folder, for an agent or everywhere. The preset read-only is built 
 		RunE: s.listPresets,
 	}
 	list := &cobra.Command{Use: "list", Short: "List the presets", Args: cobra.NoArgs, RunE: s.listPresets}
-	show := &cobra.Command{Use: "show NAME", Short: "Show a preset's rules", Args: cobra.ExactArgs(1), ValidArgsFunction: s.completePresets, RunE: s.showPreset}
+	show := &cobra.Command{Use: "show NAME", Short: "Show a preset's rules", Args: cobra.ExactArgs(1),
+		ValidArgsFunction: s.completePresets, RunE: s.showPreset}
 	for _, reporting := range []*cobra.Command{cmd, list, show} {
 		s.jsonFlag(reporting)
 	}
@@ -54,7 +55,8 @@ func (s *session) listPresets(cmd *cobra.Command, _ []string) error {
 	}
 	rows := [][]string{{"name", "holds", "from"}}
 	for _, preset := range w.Presets() {
-		rows, report.Presets = append(rows, []string{preset.Name, preset.Summary, preset.From}), append(report.Presets, listed{preset.Name, preset.From, preset.Summary})
+		rows = append(rows, []string{preset.Name, preset.Summary, preset.From})
+		report.Presets = append(report.Presets, listed{preset.Name, preset.From, preset.Summary})
 	}
 	return s.report(report, true, func() { s.printTable("lll", rows) })
 }
@@ -125,7 +127,8 @@ and whole servers that give no hints.`,
 }
 
 func (s *session) deletePresetCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "delete NAME", Short: "Forget a preset; rules that were set from it stay", Args: cobra.ExactArgs(1), ValidArgsFunction: s.completePresets}
+	cmd := &cobra.Command{Use: "delete NAME", Short: "Forget a preset; rules that were set from it stay",
+		Args: cobra.ExactArgs(1), ValidArgsFunction: s.completePresets}
 	return s.planning(cmd, func(w *app.Workspace, args []string) (*app.Plan, error) { return w.PlanDeletePreset(args[0]) })
 }
 

@@ -59,7 +59,8 @@ func (s *session) printProbe(catalog *mcpprobe.Catalog) {
 		rows := [][]string{{"heaviest tools", "family", "bytes", "tokens"}}
 		for _, tool := range tools {
 			rows = append(rows, []string{
-				truncate(text.Line(tool.Name), nameWidth), truncate(text.Line(tool.Family), nameWidth), text.Bytes(tool.Bytes()), text.Count(tool.Tokens),
+				truncate(text.Line(tool.Name), nameWidth), truncate(text.Line(tool.Family), nameWidth),
+				text.Bytes(tool.Bytes()), text.Count(tool.Tokens),
 				text.Bar(tool.Tokens, tools[0].Tokens, barWidth),
 			})
 		}

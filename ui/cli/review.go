@@ -137,8 +137,10 @@ type planReport struct {
 }
 
 func (s *session) planReport(p *app.Plan, applied bool) planReport {
-	report := planReport{Title: p.Title, Applied: applied, Rules: orEmpty(p.Rules), Files: p.Paths(), Gaps: orEmpty(p.Gaps), Notes: orEmpty(p.Notes), Savings: orEmpty(p.Savings)}
-	report.Elsewhere = p.Elsewhere
+	report := planReport{
+		Title: p.Title, Applied: applied, Rules: orEmpty(p.Rules), Files: p.Paths(),
+		Gaps: orEmpty(p.Gaps), Notes: orEmpty(p.Notes), Savings: orEmpty(p.Savings), Elsewhere: p.Elsewhere,
+	}
 	for _, problem := range p.Problems {
 		report.Problems = append(report.Problems, s.app.Describe(problem))
 	}

@@ -19,7 +19,7 @@ type ruleFlags struct {
 func (s *session) ruleFlags(cmd *cobra.Command) *ruleFlags {
 	f := &ruleFlags{}
 	cmd.Flags().StringVarP(&f.scope, "scope", "s", "", "how far it reaches: global, project (the default), folder or agent")
-	_ = cmd.RegisterFlagCompletionFunc("scope", cobra.FixedCompletions([]string{"global", "project", "folder", "agent"}, cobra.ShellCompDirectiveNoFileComp))
+	completeWith(cmd, "scope", "global", "project", "folder", "agent")
 	s.agentFlag(cmd, &f.agent)
 	s.cliFlag(cmd, &f.cli)
 	cmd.Flags().BoolVar(&f.personal, "personal", false, "keep the rule in your own policy, and out of committed files")

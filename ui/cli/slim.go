@@ -84,7 +84,7 @@ accuracy is not measured.`,
 	cmd.Flags().StringVar(&o.out, "out", "", "the `folder` for tools.json and the manuals")
 	cmd.Flags().BoolVar(&o.checkOnly, "check", false, "write nothing; check the rewrite in the folder against the server")
 	cmd.Flags().StringVar(&o.original, "original", "", "with --check: the `catalog` from before the rewrite, if the server is the rewrite")
-	_ = cmd.RegisterFlagCompletionFunc("level", cobra.FixedCompletions(slim.Levels(), cobra.ShellCompDirectiveNoFileComp))
+	completeWith(cmd, "level", slim.Levels()...)
 	cmd.Flags().BoolVar(&o.serve, "serve", false, "add a rule that serves a configured server slimmed, through the gate")
 	cmd.Flags().BoolVar(&o.unset, "unset", false, "remove that rule")
 	sourceFlags(cmd)
@@ -117,8 +117,9 @@ func (s *session) runSlim(cmd *cobra.Command, source app.Source, o slimOptions) 
 func (s *session) printSlimmed(r *slim.Report, out string) {
 	rows := [][]string{{"family", "tools", "before", "after", "tokens before", "after", "lighter", ""}}
 	for _, f := range append(r.Families, slim.FamilySize{Name: "total", Size: r.Total}) {
+		lighter := fmt.Sprintf("%.2f×", float64(f.BeforeBytes)/float64(max(1, f.AfterBytes)))
 		rows = append(rows, []string{f.Name, strconv.Itoa(f.Tools), text.Bytes(f.BeforeBytes), text.Bytes(f.AfterBytes),
-			text.Count(f.BeforeTokens), text.Count(f.AfterTokens), fmt.Sprintf("%.2f×", float64(f.BeforeBytes)/float64(max(1, f.AfterBytes))), f.Manual})
+			text.Count(f.BeforeTokens), text.Count(f.AfterTokens), lighter, f.Manual})
 	}
 	s.printTable("lrrrrrrl", rows)
 	s.printf("\nSizes are of name, description and input schema. Tokens are an estimate.\n")

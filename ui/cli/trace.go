@@ -80,7 +80,8 @@ func (s *session) printTrace(t *trace.Trace) {
 		if fill.Calls > 0 {
 			calls = strconv.Itoa(fill.Calls)
 		}
-		rows = append(rows, []string{fill.Label(), calls, text.Count(fill.Tokens), text.Count(fill.ChargedTokens), text.Bar(fill.ChargedTokens, t.Fills[0].ChargedTokens, 12)})
+		rows = append(rows, []string{fill.Label(), calls, text.Count(fill.Tokens), text.Count(fill.ChargedTokens),
+			text.Bar(fill.ChargedTokens, t.Fills[0].ChargedTokens, 12)})
 	}
 	s.printf("\n")
 	s.printTable("lrrrl", rows)

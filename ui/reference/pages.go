@@ -102,7 +102,8 @@ func docsPage(root *cobra.Command) []byte {
 	p.block("| Command | Job |\n|---|---|")
 	for _, cmd := range commands(root) {
 		path := cmd.CommandPath()
-		fmt.Fprintf(&p, "| [%s](#%s) | %s |\n", strings.TrimPrefix(path, root.Name()+" "), strings.ReplaceAll(path, " ", "-"), asText.Replace(cmd.Short))
+		name, anchor := strings.TrimPrefix(path, root.Name()+" "), strings.ReplaceAll(path, " ", "-")
+		fmt.Fprintf(&p, "| [%s](#%s) | %s |\n", name, anchor, asText.Replace(cmd.Short))
 	}
 	p.describeAll(root, "##")
 	return p.Bytes()

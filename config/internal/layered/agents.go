@@ -104,7 +104,8 @@ func FilterCopy(members map[string]json.RawMessage, includeKey, excludeKey strin
 	delete(members, includeKey)
 	delete(members, excludeKey)
 	key, names := excludeKey, slices.Concat(known, change.Off, change.Entry.At.Node.Get("excludeTools").Strings())
-	names = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(names))), func(tool string) bool { return slices.Contains(change.Keep, tool) })
+	names = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(names))),
+		func(tool string) bool { return slices.Contains(change.Keep, tool) })
 	if closed {
 		key, names = includeKey, append([]string{}, change.Keep...)
 	}

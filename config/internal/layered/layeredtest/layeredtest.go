@@ -115,7 +115,8 @@ func (w World) Ask(want config.Want) string {
 	edits := w.Edits(&want)
 	var lines []string
 	for _, mark := range edits.Marks {
-		lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s %s %s %s", mark.Kind, w.relative(mark.File), strings.Join(mark.Key, "."), mark.Value.JSON)))
+		lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s %s %s %s",
+			mark.Kind, w.relative(mark.File), strings.Join(mark.Key, "."), mark.Value.JSON)))
 	}
 	for _, change := range want.Changes {
 		if edits.Refusals[change.Entry.Name] != "" {
