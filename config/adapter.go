@@ -70,6 +70,14 @@ type ListChecker interface {
 	DropsServer(tool *mcpprobe.Tool) bool
 }
 
+// Collapser is an adapter whose CLI sends only one of the tools that it gives the same name.
+type Collapser interface {
+	// CollapsedName is the same for such tools.
+	CollapsedName(server, tool string) string
+	// Displaces reports whether a tool takes that name from one that its server listed before it.
+	Displaces(later, earlier string) bool
+}
+
 // AgentNamer is a view whose CLI can tell a gate which agent launched it, through AgentVariable.
 type AgentNamer interface {
 	// NameAgent returns the marks that pass the agent's name to the server, and whether the files already do.

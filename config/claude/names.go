@@ -23,6 +23,12 @@ func (Adapter) WireName(server, tool string) string {
 	return wirePrefix(server) + config.Mangle(tool, '_')
 }
 
+// CollapsedName is the wire name.
+func (a Adapter) CollapsedName(server, tool string) string { return a.WireName(server, tool) }
+
+// Displaces is never so: the first tool keeps the name.
+func (Adapter) Displaces(_, _ string) bool { return false }
+
 func wirePrefix(server string) string {
 	name := config.Mangle(server, '_')
 	if strings.HasPrefix(server, connectorPrefix) {

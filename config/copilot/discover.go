@@ -146,7 +146,24 @@ func entryFault(entry *edit.Node) string {
 	if !slices.Contains([]string{"", "local", "stdio", "http", "streamable-http", "sse"}, entry.Get("type").Str()) {
 		return "its type is none of local, stdio, http and sse"
 	}
+	if !entry.Get("command").Exists() && !readsAsURL(entry.Get("url").Str()) {
+		return "its url is checked before variables are read, so the scheme and the port must be written out"
+	}
 	return ""
+}
+
+// readsAsURL follows JavaScript's URL as far as variables matter: one may stand in the host or the path, and nowhere before.
+func readsAsURL(written string) bool {
+	scheme, rest, found := strings.Cut(written, ":")
+	if !found || scheme == "" || strings.ContainsAny(scheme, "${/") {
+		return false
+	}
+	authority, dialled := strings.CutPrefix(rest, "//")
+	if end := strings.IndexAny(authority, "/?#"); end >= 0 {
+		authority = authority[:end]
+	}
+	_, port, _ := strings.Cut(authority[strings.LastIndexAny(authority, "@]")+1:], ":")
+	return !dialled || strings.Trim(port, "0123456789") == ""
 }
 
 // withheld reports whether a variable is one of the secrets that Copilot CLI keeps from servers.

@@ -29,7 +29,7 @@ func TestAnEntryTakesOnlyWhatHoldsWhereverItDoes(t *testing.T) {
 		{name: "an untrusted project's server", files: lt.Files{stateJSON: "{}"}, want: project, change: stop, marks: "refused db"},
 		{name: "a folder's server", want: config.Want{Scope: scopes.Folder, Dir: "repo/sub"}, change: stop, marks: "refused db"},
 		{name: "a shared tool", files: lt.Files{projectJSON: db("x", "")}, want: shared, change: off, marks: "item " + projectJSON + ` mcpServers.db.excludeTools "a.b"`},
-		{name: "no allow list for a remote server in .mcp.json", files: lt.Files{projectJSON: `{"mcpServers":{"db":{"type":"http","url":"u"}}}`},
+		{name: "no allow list for a remote server in .mcp.json", files: lt.Files{projectJSON: `{"mcpServers":{"db":{"type":"http","url":"http://u"}}}`},
 			want: shared, change: only, marks: "item " + projectJSON + ` mcpServers.db.excludeTools "a"` + "\nrefused db"},
 		{name: "a whole server up front", change: config.Change{Preload: []string{"a"}, Whole: true}, marks: "set " + serversJSON + ` mcpServers.db.deferTools "never"`},
 		{name: "one tool up front", change: config.Change{Preload: []string{"a"}}, marks: "refused db"},

@@ -25,6 +25,12 @@ func wireName(server, tool string) string {
 	return name
 }
 
+// CollapsedName is the wire name.
+func (Adapter) CollapsedName(server, tool string) string { return wireName(server, tool) }
+
+// Displaces is always so: the last tool keeps the name.
+func (Adapter) Displaces(_, _ string) bool { return true }
+
 // wildcard is the pattern for all of a server's tools. It holds the server's name as written.
 func wildcard(server string) string { return prefix + server + "_*" }
 

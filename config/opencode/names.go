@@ -12,6 +12,12 @@ import (
 // WireName is SERVER_TOOL. It holds no wildcard, whatever the two names do, so it is safe as the key of a rule.
 func (Adapter) WireName(server, tool string) string { return wireName(server, tool) }
 
+// CollapsedName is the wire name.
+func (Adapter) CollapsedName(server, tool string) string { return wireName(server, tool) }
+
+// Displaces is always so: the last tool keeps the name.
+func (Adapter) Displaces(_, _ string) bool { return true }
+
 func wireName(server, tool string) string { return config.Mangle(server+"_"+tool, '_') }
 
 // builtinNames are OpenCode's own permissions that look like a server's tool.

@@ -18,6 +18,12 @@ func fullName(server, tool string) string { return prefix + server + separator +
 
 func wireName(server, tool string) string { return normalize(fullName(server, tool)) }
 
+// CollapsedName is the name before any hash, which is the same only for tools of different servers.
+func (Adapter) CollapsedName(server, tool string) string { return fullName(server, tool) }
+
+// Displaces is never so, since a hash tells one server's tools apart.
+func (Adapter) Displaces(_, _ string) bool { return false }
+
 func sanitize(name string) string { return config.Mangle(name, '_') }
 
 // normalize makes a full name fit every provider. One that has to change ends in a hash of the original.

@@ -83,6 +83,7 @@ func (w *Workspace) Sheet(cli *CLI, agent string, pending []RuleEdit) *Sheet {
 			offers, offered = append(offers, stored.offer(cli, server, state, rules)), append(offered, i)
 		}
 	}
+	sheet.Notes = append(sheet.Notes, w.namesakeNotes(sheet, offered)...)
 	load := cli.reader.Weigh(agent, offers)
 	sheet.EveryRequest, sheet.CarriedBytes, sheet.Notes = proseWeight(load.SharedBytes), load.CarriedBytes, append(sheet.Notes, load.Notes...)
 	for n, i := range offered {

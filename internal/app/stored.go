@@ -27,6 +27,9 @@ type stored struct {
 	rejected map[int]string
 	// dropped says why it leaves them all out, or is "". The server still starts, and its instructions are sent.
 	dropped string
+	// holders has the tool that is sent under each collapsed name, and prefix is how those names start.
+	holders map[string]int
+	prefix  string
 	// served has the tools as the CLI receives them, where the gate marks them or pending edits would.
 	served map[servedKey]*mcpprobe.Tool
 }
@@ -83,6 +86,7 @@ func (w *Workspace) stored(cli *CLI, agent string, server *Server) *stored {
 		s.Tools[i] = read(name, s.rules.Tool(server.Name, name))
 	}
 	s.findRejected(cli, agent, server)
+	s.findDisplaced(cli, server)
 	for i := range s.Tools {
 		state := &s.Tools[i]
 		if s.rejected[i] != "" {
