@@ -71,7 +71,7 @@ func ParseCatalog(data []byte) (*Catalog, error) {
 		}
 	}
 	if !tools.IsArray() {
-		return nil, errors.New(`there is no "tools" list; save one with 'mcptrim probe --json'`)
+		return nil, errors.New("there is no \"tools\" list; save one with `mcptrim probe --json`")
 	}
 	var definitions []json.RawMessage
 	tools.ForEach(func(_, tool gjson.Result) bool {

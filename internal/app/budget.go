@@ -81,7 +81,7 @@ func readBudget(path string, first bool) ([]byte, *budget.File, error) {
 	source, err := atomicfile.Read(path)
 	switch missing := errors.Is(err, fs.ErrNotExist); {
 	case missing && !first:
-		return nil, nil, errors.New("no such file: write a first one with 'mcptrim budget --init -- COMMAND'")
+		return nil, nil, errors.New("no such file: write a first one with `mcptrim budget --init -- COMMAND`")
 	case err != nil && !missing:
 		return nil, nil, err
 	}
@@ -92,7 +92,7 @@ func readBudget(path string, first bool) ([]byte, *budget.File, error) {
 	case first && file.HasLimits():
 		return nil, nil, errors.New("it has limits already: lower them with --tighten, or edit it by hand")
 	case !first && !file.HasLimits():
-		return nil, nil, errors.New("it sets no limit: add totalBytes or perToolBytes, or run 'mcptrim budget --init'")
+		return nil, nil, errors.New("it sets no limit: add totalBytes or perToolBytes, or run `mcptrim budget --init`")
 	}
 	return source, file, nil
 }

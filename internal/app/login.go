@@ -16,6 +16,8 @@ type LoginPrompt struct {
 	login.Flow
 	// NoBrowser leaves it to the user to open the address.
 	NoBrowser bool
+	// DryRun only finds out whether the server asks for a sign-in.
+	DryRun bool
 }
 
 // LoginResult is the outcome of a sign-in that worked.
@@ -23,7 +25,8 @@ type LoginResult struct {
 	// Needed is false if the server lists its tools to anybody, so that there was nothing to sign in to.
 	Needed bool
 	// File holds the token, or is "" if the keyring does.
-	File    string
+	File string
+	// Catalog is nil after a dry run on a server that asks for a sign-in.
 	Catalog *mcpprobe.Catalog
 }
 
@@ -50,6 +53,9 @@ func (a *App) signIn(ctx context.Context, target mcpprobe.Target, prompt LoginPr
 	if !needed {
 		return &LoginResult{Catalog: catalog}, err
 	}
+	if prompt.DryRun {
+		return &LoginResult{Needed: true}, nil
+	}
 	flow := prompt.Flow
 	if flow.ClientSecret == "" {
 		flow.ClientSecret = a.Host.Getenv("MCPTRIM_CLIENT_SECRET")
@@ -75,10 +81,13 @@ func (a *App) signIn(ctx context.Context, target mcpprobe.Target, prompt LoginPr
 }
 
 // Logout forgets the login of a remote server, and reports whether there was one.
-func (a *App) Logout(ctx context.Context, server string) (bool, error) {
+func (a *App) Logout(ctx context.Context, server string, dryRun bool) (bool, error) {
 	target, err := a.remoteTarget(server)
 	if err != nil || !a.logins().Has(target.URL) {
 		return false, err
+	}
+	if dryRun {
+		return true, nil
 	}
 	return true, a.logins().Forget(ctx, target.URL)
 }

@@ -17,13 +17,15 @@ import (
 // Status is what is known of a server's tools.
 type Status string
 
-// The statuses. A server is Waiting from when it is found until its probe has answered.
+// The statuses. A server is Waiting from when it is found until its probe has answered, and Unlisted if no file
+// defines it, so that there is nothing to probe.
 const (
 	Waiting    Status = "waiting"
 	OK         Status = "ok"
 	Failed     Status = "failed"
 	Untrusted  Status = "untrusted"
 	NeedsLogin Status = "needs-login"
+	Unlisted   Status = "unlisted"
 )
 
 // Server is the entries of one name that start the same thing.
@@ -84,7 +86,7 @@ func (s *Server) Advice() string {
 		return "approve it with `mcptrim trust " + text.Shell(s.Name) + "`"
 	case NeedsLogin:
 		return "sign in with `mcptrim login " + text.Shell(s.Name) + "`"
-	case Failed:
+	case Failed, Unlisted:
 		return "it can still be switched off, whole or by tool name"
 	}
 	return ""
@@ -104,8 +106,10 @@ func (w *Workspace) recall(s *Server) {
 	switch {
 	case i < 0:
 		s.Status, s.Cause = Untrusted, "the repository defines it, so mcptrim does not start or contact it unasked"
+	case s.Undefined():
+		s.Status, s.Cause = Unlisted, cmp.Or(s.Entries[i].Unreachable, "no file defines it, so mcptrim cannot list its tools")
 	case s.Entries[i].Target.Transport == "":
-		s.Status, s.Cause = Failed, cmp.Or(s.Entries[i].Unreachable, "no file defines it, so mcptrim cannot list its tools")
+		s.Status, s.Cause = Failed, cmp.Or(s.Entries[i].Unreachable, "its entry gives mcptrim nothing to start or dial")
 	default:
 		s.target = s.Entries[i].Target
 		w.settle(s, w.app.known(s.key, s.target))

@@ -54,11 +54,14 @@ func (a *App) Catalog(ctx context.Context, source Source) (*mcpprobe.Catalog, er
 	case a.namesFile(source.Word):
 		catalog, err = a.savedCatalog(source.Word)
 	default:
+		if _, ok := errors.AsType[*UnknownError](err); ok {
+			err = &UsageError{Message: fmt.Sprintf("%v\n%s is neither a URL nor a file; put -- before a command", err, source)}
+		}
 		return nil, err
 	}
 	switch {
 	case errors.Is(err, mcpprobe.ErrNeedsLogin):
-		return nil, fmt.Errorf("%s %w: run 'mcptrim login %s', or check the key in its headers", source, err, source)
+		return nil, fmt.Errorf("%s %w: run `mcptrim login %s`, or check the key in its headers", source, err, source)
 	case errors.Is(err, context.DeadlineExceeded):
 		return nil, fmt.Errorf("%s: %w\nIf the server is only slow, allow it longer with --timeout", source, err)
 	case err != nil:
@@ -81,11 +84,7 @@ func (a *App) sourceTarget(source Source) (mcpprobe.Target, error) {
 	case source.isURL():
 		return mcpprobe.Target{Transport: mcpprobe.HTTP, URL: source.Word, Headers: source.Headers}, nil
 	}
-	target, err := a.configuredTarget(source.Word)
-	if _, ok := errors.AsType[*UnknownError](err); ok {
-		return target, &UsageError{Message: fmt.Sprintf("%v\n%s is neither a URL nor a file; put -- before a command", err, source)}
-	}
-	return target, err
+	return a.configuredTarget(source.Word)
 }
 
 // namesFile is true of a word that is a file, or that was clearly meant as one.

@@ -20,7 +20,7 @@ worktree, or when a server's tools or a CLI's files have changed.`,
 		Example: `  mcptrim apply
   mcptrim apply --check          # exit 1 if anything would change
   mcptrim apply --all --yes      # on a new machine with your dotfiles`,
-		Args: cobra.NoArgs,
+		Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			s.dryRun = s.dryRun || check
 			w, err := s.loadToWrite(cmd)
@@ -58,10 +58,11 @@ worktree, or when a server's tools or a CLI's files have changed.`,
 
 func (s *session) undoCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "undo",
-		Short: "Take back the last apply",
-		Long:  "Take back the last change that mcptrim made on this machine, and keep whatever was edited since. Repeat it to go further back.",
-		Args:  cobra.NoArgs,
+		Use:     "undo",
+		Short:   "Take back the last apply",
+		Long:    "Take back the last change that mcptrim made on this machine, and keep whatever was edited since. Repeat it to go further back.",
+		Example: "  mcptrim undo --dry-run\n  mcptrim undo",
+		Args:    takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := s.mayWrite(); err != nil {
 				return err
@@ -86,7 +87,8 @@ func (s *session) resetCommand() *cobra.Command {
 		Short: "Remove every rule, and all that mcptrim wrote for them",
 		Long: `Remove every rule, in every project, and give the CLIs' files back as they were without them. Presets and your
 grouping stay. Run this before you uninstall mcptrim, so that no entry is left pointing at its gate.`,
-		Args: cobra.NoArgs,
+		Example: "  mcptrim reset --dry-run\n  mcptrim reset --personal",
+		Args:    takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := s.mayWrite(); err != nil {
 				return err

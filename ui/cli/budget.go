@@ -28,6 +28,7 @@ throwaway home and only the variables listed there. Nothing raises a limit but a
   mcptrim budget -- node server.js
   mcptrim budget --tighten
   mcptrim budget --markdown`,
+		ValidArgsFunction: s.completeSources,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 0 {
 				source, err := sourceOf(cmd, args)

@@ -55,6 +55,12 @@ func (s *session) completeServers(cmd *cobra.Command, _ []string, _ string) ([]s
 	})
 }
 
+// completeSources offers servers' names, and leaves it to the shell to offer files where none fits.
+func (s *session) completeSources(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+	names, _ := s.completeServers(cmd, args, typed)
+	return names, cobra.ShellCompDirectiveDefault
+}
+
 // completeWithin offers names from the server that is the command's first word.
 func (s *session) completeWithin(cmd *cobra.Command, args []string, names func(*app.Server) []string) ([]string, cobra.ShellCompDirective) {
 	return s.complete(cmd, func(w *app.Workspace) (all []string) {

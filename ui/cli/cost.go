@@ -19,9 +19,9 @@ func (s *session) costCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "cost [CONVERSATION]",
 		Short: "Price the current setup, a conversation or given figures, with and without the cache",
-		Long: `With no argument, prices the MCP definitions that each CLI sends from this folder. With a conversation (an id, the
-start of one, a transcript's path, or "latest"), prices what it used and looks for calls that a script could have made.
-With --definitions or --other, prices those figures; with --first and --later, a loop whose input grows with each call.
+		Long: `With no argument, price the MCP definitions that each CLI sends from this folder. With a conversation (an id, the
+start of one, a transcript's path, or "latest"), price what it used and look for calls that a script could have made.
+With --definitions or --other, price those figures; with --first and --later, a loop whose input grows with each call.
 
 Prices are list prices from a dated table, which prices.json in mcptrim's config folder overrides. An unknown model
 shows tokens only.`,
@@ -29,8 +29,9 @@ shows tokens only.`,
   mcptrim cost latest
   mcptrim cost --definitions 3305 --requests 8 --other 1260 --price 2
   mcptrim cost --requests 42 --first 606 --later 47905 --at 37 --price 2`,
-		Args: cobra.MaximumNArgs(1),
+		Args: takes(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			args = cacheWord(cmd, args)
 			if given(cmd, "price") {
 				q.Price = &price
 			}
@@ -55,7 +56,7 @@ shows tokens only.`,
 	flags.Float64Var(&price, "price", 0, "US `dollars` for a million input tokens")
 	flags.StringVar(&q.Model, "model", "", "take the price from this model")
 	s.cliFlag(cmd, &q.CLI)
-	cacheFlag(cmd, &q.Cache, "how long a cache entry lasts: 5m, or --cache=1h")
+	cacheFlag(cmd, &q.Cache, "the `lifetime` of a cache entry: 5m or 1h")
 	cmd.MarkFlagsMutuallyExclusive("first", "definitions")
 	cmd.MarkFlagsMutuallyExclusive("first", "other")
 	s.jsonFlag(cmd)

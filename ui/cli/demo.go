@@ -17,7 +17,8 @@ func (s *session) demoCommand() *cobra.Command {
 		Short: "Try the app on sample servers, in a throwaway home",
 		Long: `Open the app on built-in sample servers. They are really started and their config is really edited, in a home that
 is removed afterwards. It needs no coding agent, Node or network, and touches none of your files.`,
-		Args: cobra.NoArgs,
+		Example: "  mcptrim demo",
+		Args:    takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if serve != "" {
 				return demo.Serve(cmd.Context(), serve, os.Stdin, os.Stdout)

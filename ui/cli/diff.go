@@ -18,7 +18,7 @@ func (s *session) diffCommand() *cobra.Command {
 		Use:   "diff (OLD NEW | OLD -- COMMAND... | SERVER)",
 		Short: "Compare two versions of a server's tools",
 		Long: `List the tools added, removed, grown and shrunk, and each parameter, type, allowed value, required field,
-default and constraint that was lost or gained. OLD and NEW are each a catalog saved by 'probe --json',
+default and constraint that was lost or gained. OLD and NEW are each a catalog saved by probe --json,
 a URL or a configured server's name. A --header is sent to NEW only.
 
 With one configured SERVER, show which tools have changed in size since you last reviewed it, or since mcptrim
@@ -26,10 +26,11 @@ first listed it. --accept records this review, which clears the mark that list a
 		Example: `  mcptrim diff before.json after.json
   mcptrim diff --check before.json -- node server.js
   mcptrim diff gitlab --accept`,
+		ValidArgsFunction: s.completeSources,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			switch {
 			case len(args) == 1 && cmd.ArgsLenAtDash() < 0 && !check:
-				return s.diffSinceReview(cmd, args[0], accept)
+				return s.diffSinceReview(cmd, args[0], accept && !s.dryRun)
 			case accept:
 				return &app.UsageError{Message: "--accept takes one configured server, and no --check"}
 			case len(args) < 2:
@@ -53,6 +54,7 @@ first listed it. --accept records this review, which clears the mark that list a
 	cmd.Flags().BoolVar(&check, "check", false, "exit 1 if a tool was removed or anything was lost")
 	cmd.Flags().BoolVar(&accept, "accept", false, "with one SERVER: count its growth from now on")
 	s.jsonFlag(cmd)
+	s.unaskedWriteFlags(cmd)
 	sourceFlags(cmd)
 	return cmd
 }

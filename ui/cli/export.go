@@ -15,11 +15,12 @@ func (s *session) exportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "export [SERVER...]",
 		Short: "Print the tools that are on as a tools array for Anthropic's Messages API",
-		Long: `Prints JSON for an agent loop of your own, in a stable order so that it can be cached. Notes go to standard error.
+		Long: `Print JSON for an agent loop of your own, in a stable order so that it can be cached. Notes go to standard error.
 If a server that is on cannot be listed, the array lacks it and the exit code is 1.`,
 		Example:           "  mcptrim export > tools.json\n  mcptrim export github --cache=1h --programmatic\n  mcptrim export --routes",
 		ValidArgsFunction: s.completeServers,
 		RunE: func(cmd *cobra.Command, servers []string) error {
+			servers = cacheWord(cmd, servers)
 			w, err := s.load(cmd, false)
 			if err != nil {
 				return err
@@ -42,7 +43,7 @@ If a server that is on cannot be listed, the array lacks it and the exit code is
 			return err
 		},
 	}
-	cacheFlag(cmd, &options.Cache, "put cache_control on the last tool, for 5m or --cache=1h")
+	cacheFlag(cmd, &options.Cache, "put cache_control on the last tool, with this `lifetime`: 5m or 1h")
 	cmd.Flags().BoolVar(&options.Programmatic, "programmatic", false, "make the tools callable from a script")
 	cmd.Flags().StringVar(&options.Model, "model", cost.DefaultModel, "the model whose limits apply")
 	s.cliFlag(cmd, &cli)

@@ -30,6 +30,7 @@ and the names and schemas that a CLI rejects. It exits 1 when it finds anything.
 ` + lintRuleHelp(),
 		Example: `  mcptrim lint -- node server.js
   mcptrim lint --all --skip inconsistent-parameter tools.json`,
+		ValidArgsFunction: s.completeSources,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			source, err := sourceOf(cmd, args)
 			if err != nil {

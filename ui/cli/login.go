@@ -18,10 +18,11 @@ It goes in the system's keyring, or in a private file where there is none, and i
 Over SSH, pass --no-browser, open the address on any machine, and paste back the address at which the browser ends.`,
 		Example: `  mcptrim login linear
   mcptrim login --no-browser https://mcp.example.com/mcp`,
-		Args: cobra.ExactArgs(1),
+		Args:              takes(1, 1),
+		ValidArgsFunction: s.completeServers,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			pasted := make(chan string)
-			prompt.Pasted = pasted
+			prompt.Pasted, prompt.DryRun = pasted, s.dryRun
 			prompt.Rejected = func(err error) { s.warnf("%v", err) }
 			prompt.Visit = func(address string) {
 				s.printf("Sign in at:\n\n  %s\n\nIf the browser ends on a page that does not load, paste that page's address here.\n", address)
@@ -31,6 +32,10 @@ Over SSH, pass --no-browser, open the address on any machine, and paste back the
 			result, err := s.app.Login(cmd.Context(), args[0], prompt)
 			if err != nil {
 				return err
+			}
+			if result.Catalog == nil {
+				s.printf("%s asks for a sign-in. Nothing was written.\n", app.Source{Word: args[0]})
+				return nil
 			}
 			lists := app.Source{Word: args[0]}.String() + " lists " + text.Plural(len(result.Catalog.Tools), "tool")
 			switch {
@@ -48,6 +53,7 @@ Over SSH, pass --no-browser, open the address on any machine, and paste back the
 	cmd.Flags().BoolVar(&prompt.NoKeyring, "no-keyring", false, "keep the token in a private file")
 	cmd.Flags().StringVar(&prompt.ClientID, "client-id", "", "a client registered beforehand; its secret, if any, is read from MCPTRIM_CLIENT_SECRET")
 	cmd.Flags().IntVar(&prompt.Port, "port", 0, "the loopback port that the browser returns to (default: any free one)")
+	s.unaskedWriteFlags(cmd)
 	return cmd
 }
 
@@ -64,17 +70,20 @@ func (s *session) sendLines(lines chan<- string) {
 }
 
 func (s *session) logoutCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:     "logout SERVER | URL",
-		Short:   "Forget the sign-in to a remote server",
-		Long:    "Remove mcptrim's token for a remote server from this machine. The agent CLIs keep their own sign-ins.",
-		Example: "  mcptrim logout linear",
-		Args:    cobra.ExactArgs(1),
+	cmd := &cobra.Command{
+		Use:               "logout SERVER | URL",
+		Short:             "Forget the sign-in to a remote server",
+		Long:              "Remove mcptrim's token for a remote server from this machine. The agent CLIs keep their own sign-ins.",
+		Example:           "  mcptrim logout linear",
+		Args:              takes(1, 1),
+		ValidArgsFunction: s.completeServers,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			had, err := s.app.Logout(cmd.Context(), args[0])
+			had, err := s.app.Logout(cmd.Context(), args[0], s.dryRun)
 			switch server := (app.Source{Word: args[0]}); {
 			case err != nil:
 				return err
+			case had && s.dryRun:
+				s.printf("Would sign out of %s. Nothing was written.\n", server)
 			case had:
 				s.printf("Signed out of %s.\n", server)
 			default:
@@ -83,4 +92,6 @@ func (s *session) logoutCommand() *cobra.Command {
 			return nil
 		},
 	}
+	s.unaskedWriteFlags(cmd)
+	return cmd
 }

@@ -13,7 +13,7 @@ import (
 
 // oneServer makes a command take the name of a server and nothing else.
 func (s *session) oneServer(cmd *cobra.Command) {
-	cmd.Args = cobra.MatchAll(needsServer, cobra.MaximumNArgs(1))
+	cmd.Args = cobra.MatchAll(needsServer, takes(0, 1))
 	cmd.ValidArgsFunction = s.completeServers
 	s.planFlags(cmd)
 	s.gateFlag(cmd)
@@ -67,7 +67,7 @@ what to export and where the value is kept.`,
 	}
 	s.oneServer(cmd)
 	s.cliFlag(cmd, &request.CLI)
-	cmd.Flags().StringVar(&to, "to", "", "where it is to be defined: project or global")
+	cmd.Flags().StringVar(&to, "to", "", "the `scope` that is to define it: project or global")
 	completeWith(cmd, "to", "project", "global")
 	cmd.Flags().BoolVar(&f.personal, "personal", false, "refuse to write it into a file that git tracks")
 	cmd.Flags().BoolVar(&f.shared, "shared", false, "write it into the files that the project commits")

@@ -12,17 +12,28 @@ import (
 )
 
 func (s *session) preloadCommand() *cobra.Command {
-	var cli string
 	cmd := &cobra.Command{
-		Use:   "preload",
+		Use:   "preload [SERVER [TOOL...]]",
 		Short: "Review what is loaded up front, and what deferring it would save",
 		Long: `List the tools whose whole definitions go with every request, the setting that causes it, and what they would cost
-if deferred. A deferred tool costs little until it is needed, but the model has to search for it before its first use.`,
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return s.listLoading(cmd, cli) },
+if deferred. A deferred tool costs little until it is needed, but the model has to search for it before its first use.
+
+With a SERVER, it is short for "preload on".`,
+		Example: `  mcptrim preload
+  mcptrim preload github get_issue
+  mcptrim preload off playwright`,
 	}
-	s.cliFlag(cmd, &cli)
-	s.jsonFlag(cmd)
+	f := s.selectionFlags(cmd)
+	loadingFlags(cmd, "where the server is defined")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) > 0:
+			return hintSubcommand(cmd, args[0], s.setLoading(cmd, f, scopes.Preload, f.selection(args)))
+		case f.given():
+			return needsServer(cmd, args)
+		}
+		return s.listLoading(cmd, f.cli)
+	}
 	cmd.AddCommand(
 		s.loadingSwitch(scopes.Preload, &cobra.Command{
 			Use: "on SERVER [TOOL...]", Short: "Load a server, a family or some tools up front",
@@ -38,7 +49,7 @@ if deferred. A deferred tool costs little until it is needed, but the model has 
 
 // loadingFlags fits the flags of a rule to one on loading, which no agent can have.
 func loadingFlags(cmd *cobra.Command, defaultScope string) {
-	cmd.Flags().Lookup("scope").Usage = "how far it reaches: global, project or folder (default: " + defaultScope + ")"
+	cmd.Flags().Lookup("scope").Usage = "the `scope` of the rule: global, project or folder (default: " + defaultScope + ")"
 	_ = cmd.Flags().MarkHidden("agent")
 }
 
@@ -60,7 +71,10 @@ func (s *session) loadingSwitch(state scopes.State, cmd *cobra.Command) *cobra.C
 }
 
 func (s *session) searchCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "search", Short: "Switch tool search on in the CLIs whose settings have it off", Args: cobra.NoArgs}
+	cmd := &cobra.Command{
+		Use: "search", Short: "Switch tool search on in the CLIs whose settings have it off",
+		Example: "  mcptrim preload search --cli claude", Args: takes(0, 0),
+	}
 	f := s.ruleFlags(cmd)
 	loadingFlags(cmd, "global")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -74,6 +88,7 @@ func (s *session) unsetLoadingCommand() *cobra.Command {
 		Use:               "unset SERVER [TOOL...] | --search",
 		Short:             "Take back the rules on how something is loaded",
 		Long:              "Remove the rules on how a server, a family or some tools are loaded, at every scope that reaches this folder.",
+		Example:           "  mcptrim preload unset github get_issue\n  mcptrim preload unset --search",
 		ValidArgsFunction: s.completeServerThenTools,
 	}
 	f := &ruleFlags{}

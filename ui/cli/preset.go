@@ -9,21 +9,33 @@ import (
 
 func (s *session) presetCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "preset",
+		Use:   "preset [NAME [SERVER...]]",
 		Short: "Save sets of rules under a name, and apply them anywhere",
 		Long: `A preset is a set of rules with no scope of its own. Save the rules that hold here, and apply them in another
-project, in a folder, for an agent or everywhere. The preset read-only is built in.`,
+project, in a folder, for an agent or everywhere. The preset read-only is built in.
+
+Alone, it lists the presets. With a NAME, it is short for "preset apply".`,
 		Example: `  mcptrim preset save frontend
-  mcptrim preset apply read-only --agent reviewer`,
-		Args: cobra.NoArgs,
-		RunE: s.listPresets,
+  mcptrim preset read-only --agent reviewer`,
+		ValidArgsFunction: s.completePresets,
 	}
-	list := &cobra.Command{Use: "list", Short: "List the presets", Args: cobra.NoArgs, RunE: s.listPresets}
-	show := &cobra.Command{Use: "show NAME", Short: "Show a preset's rules", Args: cobra.ExactArgs(1),
-		ValidArgsFunction: s.completePresets, RunE: s.showPreset}
-	for _, reporting := range []*cobra.Command{cmd, list, show} {
-		s.jsonFlag(reporting)
+	f := s.ruleFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) > 0:
+			return hintSubcommand(cmd, args[0], s.applyPreset(cmd, f, args))
+		case f.given():
+			return &app.UsageError{Message: "name a preset; `mcptrim preset list` shows them"}
+		}
+		return s.listPresets(cmd, args)
 	}
+	list := &cobra.Command{Use: "list", Short: "List the presets", Example: "  mcptrim preset list", Args: takes(0, 0), RunE: s.listPresets}
+	show := &cobra.Command{
+		Use: "show NAME", Short: "Show a preset's rules", Example: "  mcptrim preset show read-only",
+		Args: takes(1, 1), ValidArgsFunction: s.completePresets, RunE: s.showPreset,
+	}
+	s.jsonFlag(list)
+	s.jsonFlag(show)
 	cmd.AddCommand(list, show, s.savePresetCommand(), s.applyPresetCommand(), s.deletePresetCommand())
 	return cmd
 }
@@ -85,10 +97,11 @@ func (s *session) showPreset(cmd *cobra.Command, args []string) error {
 
 func (s *session) savePresetCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "save NAME [SERVER...]",
-		Short: "Save the rules that hold here",
-		Long:  "Save the rules that decide in this folder, whatever their scope, on the named servers or on all. Agents' rules are left out.",
-		Args:  cobra.MinimumNArgs(1), ValidArgsFunction: s.completePresets,
+		Use:     "save NAME [SERVER...]",
+		Short:   "Save the rules that hold here",
+		Long:    "Save the rules that decide in this folder, whatever their scope, on the named servers or on all. Agents' rules are left out.",
+		Example: "  mcptrim preset save frontend\n  mcptrim preset save review gitlab --shared",
+		Args:    takes(1, -1), ValidArgsFunction: s.completePresets,
 	}
 	var f ruleFlags
 	cmd.Flags().BoolVar(&f.shared, "shared", false, "save it in .mcptrim.json, for the team")
@@ -106,29 +119,33 @@ func (s *session) applyPresetCommand() *cobra.Command {
 read-only keeps the tools that their server marks as read-only, and switches off all else: tools that are added later,
 and whole servers that give no hints.`,
 		Example: `  mcptrim preset apply read-only github gitlab --scope global`,
-		Args:    cobra.MinimumNArgs(1), ValidArgsFunction: s.completePresets,
+		Args:    takes(1, -1), ValidArgsFunction: s.completePresets,
 	}
 	f := s.ruleFlags(cmd)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		where, err := f.where()
-		if err != nil {
-			return err
-		}
-		return s.reviewPlanOf(cmd, func(w *app.Workspace) (*app.Plan, error) {
-			request, err := w.PresetRequest(args[0], args[1:], where)
-			if err != nil {
-				return nil, err
-			}
-			request.Sharing, request.NoGate = f.sharing(), s.noGate
-			return w.Plan(request)
-		})
-	}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error { return s.applyPreset(cmd, f, args) }
 	return cmd
 }
 
+func (s *session) applyPreset(cmd *cobra.Command, f *ruleFlags, args []string) error {
+	where, err := f.where()
+	if err != nil {
+		return err
+	}
+	return s.reviewPlanOf(cmd, func(w *app.Workspace) (*app.Plan, error) {
+		request, err := w.PresetRequest(args[0], args[1:], where)
+		if err != nil {
+			return nil, err
+		}
+		request.Sharing, request.NoGate = f.sharing(), s.noGate
+		return w.Plan(request)
+	})
+}
+
 func (s *session) deletePresetCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "delete NAME", Short: "Forget a preset; rules that were set from it stay",
-		Args: cobra.ExactArgs(1), ValidArgsFunction: s.completePresets}
+	cmd := &cobra.Command{
+		Use: "delete NAME", Short: "Forget a preset; rules that were set from it stay", Example: "  mcptrim preset delete frontend",
+		Args: takes(1, 1), ValidArgsFunction: s.completePresets,
+	}
 	return s.planning(cmd, func(w *app.Workspace, args []string) (*app.Plan, error) { return w.PlanDeletePreset(args[0]) })
 }
 

@@ -20,6 +20,7 @@ description and input schema. Nothing is written. Save the output of --json to u
 		Example: `  mcptrim probe -- npx -y @modelcontextprotocol/server-memory
   mcptrim probe https://mcp.example.com/mcp --header "Authorization: Bearer $KEY"
   mcptrim probe --json -- node build/index.js > tools.json`,
+		ValidArgsFunction: s.completeSources,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			source, err := sourceOf(cmd, args)
 			if err != nil {

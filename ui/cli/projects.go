@@ -18,7 +18,8 @@ func (s *session) projectsCommand() *cobra.Command {
 		Short: "List your projects, with what each pays on every request",
 		Long: `List the repositories that the CLIs and your rules know, with the tokens that MCP adds to every request of a
 launch at the top of each. It starts no server: the figures come from the tools that were last listed.`,
-		Args: cobra.NoArgs,
+		Example: "  mcptrim projects\n  mcptrim projects --cli claude",
+		Args:    takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			projects, err := s.app.Projects(cmd.Context(), cli)
 			if err != nil {

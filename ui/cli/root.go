@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -46,11 +47,15 @@ func Main() int {
 	defer a.Close()
 	s := newSession(a)
 	root := s.rootCommand()
+	checkBuiltins(root)
 	// Cobra checks words and flags before this hook, so an error from before it is wrong usage.
 	started := false
 	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
 	cmd, err := root.ExecuteContextC(ctx)
-	s.flush()
+	// The buffer remembers any write that failed, as on a full disk.
+	if unwritten := s.out.Flush(); err == nil {
+		err = unwritten
+	}
 	if err == nil {
 		return 0
 	}
@@ -60,7 +65,7 @@ func Main() int {
 	if code, ok := errors.AsType[exitCode](err); ok {
 		return int(code)
 	}
-	fmt.Fprintln(os.Stderr, "mcptrim:", text.Block(err.Error()))
+	fmt.Fprintln(os.Stderr, "mcptrim:", text.Block(strings.TrimSpace(err.Error())))
 	if _, ok := errors.AsType[*app.UsageError](err); ok || !started {
 		fmt.Fprintf(os.Stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())
 		return exitUsage
@@ -119,5 +124,6 @@ func (s *session) rootCommand() *cobra.Command {
 			root.AddCommand(cmd)
 		}
 	}
+	addHints(root)
 	return root
 }

@@ -18,7 +18,7 @@ type ruleFlags struct {
 // ruleFlags gives a command --scope, --agent, --cli, --personal, --shared and those of a plan.
 func (s *session) ruleFlags(cmd *cobra.Command) *ruleFlags {
 	f := &ruleFlags{}
-	cmd.Flags().StringVarP(&f.scope, "scope", "s", "", "how far it reaches: global, project (the default), folder or agent")
+	cmd.Flags().StringVarP(&f.scope, "scope", "s", "", "the `scope` of the rule: global, project (the default), folder or agent")
 	completeWith(cmd, "scope", "global", "project", "folder", "agent")
 	s.agentFlag(cmd, &f.agent)
 	s.cliFlag(cmd, &f.cli)
@@ -54,6 +54,11 @@ func (f *ruleFlags) where() (app.Where, error) {
 		}
 	}
 	return where, nil
+}
+
+// given reports whether a flag was passed that makes sense only with a rule.
+func (f *ruleFlags) given() bool {
+	return len(f.families) > 0 || f.scope != "" || f.agent != "" || f.personal || f.shared
 }
 
 func (f *ruleFlags) sharing() app.Sharing {

@@ -111,7 +111,7 @@ func (s *session) confirm(cmd *cobra.Command, question string) (bool, error) {
 	}
 }
 
-// unaskedWriteFlags is writeFlags for a command that writes only the files it was asked for by name, and so never asks.
+// unaskedWriteFlags is writeFlags for a command that writes only what it was asked for by name, and so never asks.
 func (s *session) unaskedWriteFlags(cmd *cobra.Command) {
 	s.writeFlags(cmd)
 	cmd.Flags().Lookup("yes").Usage = "accepted for scripts; this command never asks"

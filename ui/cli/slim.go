@@ -22,7 +22,26 @@ type slimOptions struct {
 
 const needsOut = "name the folder for tools.json and the manuals with --out"
 
-func (o slimOptions) check(cmd *cobra.Command, source app.Source) error {
+// source also takes the rewrite of a --check as a word: after the original, or before a command.
+func (o *slimOptions) source(cmd *cobra.Command, args []string) (app.Source, error) {
+	dash, words := cmd.ArgsLenAtDash(), 0
+	switch {
+	case !o.checkOnly || o.out != "":
+		return sourceOf(cmd, args)
+	case dash == 1:
+		o.out, words = args[0], 1
+	case dash < 0 && len(args) == 2:
+		o.out, args = args[1], args[:1]
+	default:
+		return app.Source{}, &app.UsageError{Message: "give the original and the folder of the rewrite: `mcptrim slim --check before.json DIR`"}
+	}
+	if filepath.Base(o.out) == slim.ToolsFile {
+		o.out = filepath.Dir(o.out)
+	}
+	return sourceAfter(cmd, args, words)
+}
+
+func (o *slimOptions) check(cmd *cobra.Command, source app.Source) error {
 	switch ruled := o.serve || o.unset; {
 	case ruled && source.Word == "":
 		return errors.New("--serve and --unset take the name of a configured server")
@@ -57,13 +76,14 @@ For a server that you do not own, --serve adds a rule that has the gate slim it 
 removes that rule. With a SERVER and no flag, slim shows what each level would save. The effect on a model's
 accuracy is not measured.`,
 		Example: `  mcptrim slim --level terse --out slimmed -- node server.js
-  mcptrim slim --check --out slimmed before.json
+  mcptrim slim --check before.json slimmed
   mcptrim slim --check --out manuals --original before.json -- node server.js
   mcptrim slim gitlab
   mcptrim slim gitlab --serve --level terse --scope global
   mcptrim slim gitlab --unset --scope global`,
+		ValidArgsFunction: s.completeSources,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			source, err := sourceOf(cmd, args)
+			source, err := o.source(cmd, args)
 			if err != nil {
 				return err
 			}
@@ -80,7 +100,7 @@ accuracy is not measured.`,
 			return s.report(result, len(result.Faults) == 0, func() { s.printSlimmed(result, o.out) })
 		},
 	}
-	cmd.Flags().StringVar(&o.level, "level", slim.Brief, "lossless, brief or terse; with --serve also full, as an exception to a wider rule")
+	cmd.Flags().StringVar(&o.level, "level", slim.Brief, "the `level`: lossless, brief or terse; with --serve also full, as an exception to a wider rule")
 	cmd.Flags().StringVar(&o.out, "out", "", "the `folder` for tools.json and the manuals")
 	cmd.Flags().BoolVar(&o.checkOnly, "check", false, "write nothing; check the rewrite in the folder against the server")
 	cmd.Flags().StringVar(&o.original, "original", "", "with --check: the `catalog` from before the rewrite, if the server is the rewrite")

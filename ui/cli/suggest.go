@@ -20,7 +20,7 @@ func (s *session) suggestCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "suggest [NUMBER...]",
 		Short: "Rank what to switch off, scope or defer, by what was really called",
-		Long: `Compares what the CLIs send from this folder with what their transcripts show was called, and ranks changes by the
+		Long: `Compare what the CLIs send from this folder with what their transcripts show was called, and rank changes by the
 tokens that they would have saved. Money is at list prices, with the cache as those conversations used it.
 
 Alone it changes nothing. With the numbers of some suggestions, it shows their plan for review like any other.`,

@@ -23,11 +23,11 @@ func (s *session) traceCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "trace [CONVERSATION]",
 		Short: "Show how one conversation's context grew, and what filled it",
-		Long: `Charts the input tokens of each request and ranks what filled the context. A result is charged for every later
+		Long: `Chart the input tokens of each request and rank what filled the context. A result is charged for every later
 request that carried it, up to a compaction. CONVERSATION is an id, the start of one, or a transcript's path; the
 default is the latest in this project.`,
 		Example: "  mcptrim trace\n  mcptrim trace --list\n  mcptrim trace 875bd5f0 --json",
-		Args:    cobra.MaximumNArgs(1),
+		Args:    takes(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if list {
 				return s.listConversations(cmd, cli)

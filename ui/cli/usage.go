@@ -18,10 +18,10 @@ func (s *session) usageCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "usage",
 		Short: "Show which tools were called, and how much they returned",
-		Long: `Reads the CLIs' own transcripts, on this machine and without changing them, and adds up calls, last use and
+		Long: `Read the CLIs' own transcripts, on this machine and without changing them, and add up calls, last use and
 result tokens. It covers every project and the last 30 days unless narrowed. Result tokens are estimated from size.`,
 		Example: "  mcptrim usage\n  mcptrim usage --project . --by family\n  mcptrim usage --days 7 --cli codex --json",
-		Args:    cobra.NoArgs,
+		Args:    takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			printRows, ok := map[string]func(*app.Usage){
 				"tool":    func(u *app.Usage) { s.printUses("tool", u.Tools) },
@@ -43,7 +43,9 @@ result tokens. It covers every project and the last 30 days unless narrowed. Res
 	daysFlag(cmd, &period.Days)
 	s.cliFlag(cmd, &period.CLI)
 	cmd.Flags().StringVar(&period.Project, "project", "", "only the project that holds this `folder`")
-	cmd.Flags().StringVar(&by, "by", "tool", "one row for each tool, family, server or project")
+	cmd.Flags().StringVar(&by, "by", "tool", "what a `row` is: tool, family, server or project")
+	completeWith(cmd, "by", "tool", "family", "server", "project")
+	_ = cmd.MarkFlagDirname("project")
 	s.jsonFlag(cmd)
 	return cmd
 }

@@ -22,7 +22,7 @@ weight that mcptrim shows must be the weight sent. Exits 1 if not.
 
 It needs no account and spends nothing. Your config and conversation history stay as they are.`,
 		Example: "  mcptrim verify\n  mcptrim verify --cli claude --agent reviewer",
-		Args:    cobra.NoArgs,
+		Args:    takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if request.Wait <= 0 {
 				return &app.UsageError{Message: "--wait takes a time above zero, such as 90s"}

@@ -15,7 +15,7 @@ func (s *session) whyCommand() *cobra.Command {
 		Use:               "why SERVER [TOOL]",
 		Short:             "Show the rule, file and line that decide, for each CLI",
 		Example:           "  mcptrim why gitlab create_pipeline",
-		Args:              cobra.MatchAll(needsServer, cobra.MaximumNArgs(2)),
+		Args:              cobra.MatchAll(needsServer, takes(0, 2)),
 		ValidArgsFunction: s.completeServerThenTools,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			w, err := s.load(cmd, false)

@@ -2,8 +2,10 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"flag"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -12,6 +14,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"mcptrim/ui/cli"
 )
@@ -32,6 +35,34 @@ func TestCommandReferenceIsCurrent(t *testing.T) {
 	}
 	if diff := udiff.Unified(path, "the help", strings.ReplaceAll(string(got), "\r\n", "\n"), string(want)); diff != "" {
 		t.Errorf("run: go test ./ui/reference -update\n%s", diff)
+	}
+}
+
+func TestEveryCommandHasAnExampleAndFlagsAgree(t *testing.T) {
+	forms, letters := map[string]string{}, map[string]string{}
+	for _, cmd := range commands(cli.Tree()) {
+		if !strings.Contains(cmd.Example, cmd.CommandPath()) {
+			t.Errorf("%s has no example", cmd.CommandPath())
+		}
+		// verify writes nothing, and asks only about hooks.
+		if (cmd.Flag("yes") == nil) != (cmd.Flag("dry-run") == nil) && cmd.Name() != "verify" {
+			t.Errorf("%s has only one of --yes and --dry-run", cmd.CommandPath())
+		}
+		cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+			_, completes := cmd.GetFlagCompletionFunc(flag.Name)
+			form := fmt.Sprintf("-%s %s, completes: %t", flag.Shorthand, flag.Value.Type(), completes)
+			// Only plans write the gate's words.
+			if flag.Hidden || cmd.Name() == "gate" {
+				return
+			}
+			if first := cmp.Or(forms[flag.Name], form); first != form {
+				t.Errorf("%s --%s is %s; elsewhere %s", cmd.CommandPath(), flag.Name, form, first)
+			}
+			if first := cmp.Or(letters[flag.Shorthand], flag.Name); flag.Shorthand != "" && first != flag.Name {
+				t.Errorf("%s -%s is --%s; elsewhere --%s", cmd.CommandPath(), flag.Shorthand, flag.Name, first)
+			}
+			forms[flag.Name], letters[flag.Shorthand] = form, flag.Name
+		})
 	}
 }
 
