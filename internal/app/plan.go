@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+	"unicode/utf8"
 
 	"mcptrim/config"
 	"mcptrim/config/commit"
@@ -143,6 +144,9 @@ func (w *Workspace) planDraft(d draft) (*Plan, error) {
 		return nil, err
 	}
 	p.take(result)
+	if err := checkPaths(d.rules, p.Paths()); err != nil {
+		return nil, err
+	}
 	if p.Title == "" {
 		p.Title = "bring the files in line with the policy"
 		if len(p.Rules) > 0 {
@@ -150,6 +154,17 @@ func (w *Workspace) planDraft(d draft) (*Plan, error) {
 		}
 	}
 	return p, w.addSavings(p, d.agent)
+}
+
+// checkPaths refuses a path that JSON cannot spell: the policy and the ledger would name another folder.
+func checkPaths(rules []scopes.Rule, paths []string) error {
+	for i := range rules {
+		paths = append(paths, rules[i].Path)
+	}
+	if i := slices.IndexFunc(paths, func(path string) bool { return !utf8.ValidString(path) }); i >= 0 {
+		return fmt.Errorf("the path %q is not valid UTF-8, so no rule can name it; rename the folder", paths[i])
+	}
+	return nil
 }
 
 func newStandIns(gaps []plan.Gap, rules []scopes.Rule) []scopes.Rule {

@@ -32,9 +32,10 @@ func init() {
 	// `tame WORD...` runs mcptrim, whether that fails or not, as text and as JSON. It must print no control character,
 	// and no line that starts with FORGED, which the scripts put after a line end in names.
 	wild := regexp.MustCompile(`[\x00-\x08\x0b-\x1f\x7f-\x{9f}\x{202e}]|(?m:^\s*FORGED.*)|panic:|unknown flag`)
+	withoutJSON := strings.Fields("--yes --markdown export __complete")
 	commands["tame"] = func(ts *testscript.TestScript, _ bool, args []string) {
 		lines := [][]string{args}
-		if !slices.ContainsFunc(args, func(word string) bool { return strings.Contains(" --yes --markdown export __complete ", " "+word+" ") }) {
+		if !slices.ContainsFunc(args, func(word string) bool { return slices.Contains(withoutJSON, word) }) {
 			lines = [][]string{slices.Concat(args, []string{"--json"}), args}
 		}
 		for _, line := range lines {
