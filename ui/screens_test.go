@@ -142,7 +142,7 @@ func TestKeyReferenceIsCurrent(t *testing.T) {
 	var want strings.Builder
 	want.WriteString("# Keys\n\nThe keys of [the app](app.md), which `?` shows there too. This page is made from the app's own table, by\n`go test ./ui -run KeyReference -update`.\n")
 	for _, g := range everyKey() {
-		fmt.Fprintf(&want, "\n## %s\n\n| key | action |\n|---|---|\n", g.title)
+		fmt.Fprintf(&want, "\n## %s\n\n| Key | Action |\n|---|---|\n", g.title)
 		for _, b := range g.bindings {
 			fmt.Fprintf(&want, "| `%s` | %s |\n", strings.Join(b.names(), "` `"), b.help)
 		}

@@ -26,8 +26,8 @@ With no server given, it runs the commands that the file names: in the file's fo
 throwaway home and only the variables listed there. Nothing raises a limit but an edit by hand.`,
 		Example: `  mcptrim budget --init -- node server.js
   mcptrim budget -- node server.js
-  mcptrim budget --tighten
-  mcptrim budget --markdown`,
+  mcptrim budget --tighten -- node server.js
+  mcptrim budget --markdown                  # the servers that the file names`,
 		ValidArgsFunction: s.completeSources,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 0 {

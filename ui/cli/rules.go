@@ -68,7 +68,7 @@ each CLI's own files, and apply them.
 
 A rule on a server that the project defines is shared with the team; any other is personal.`,
 		Example: `  mcptrim off gitlab --family pipelines
-  mcptrim off playwright browser_install --scope global
+  mcptrim off playwright browser_drag --scope global
   mcptrim off gitlab --destructive
   mcptrim off gitlab --match 'merge request' --not-read-only
   mcptrim off postgres --agent reviewer --cli claude`,

@@ -18,7 +18,11 @@ const exitCodes = "The exit code is 0 when the work is done, 1 when it failed or
 var asText = strings.NewReplacer(`\`, `\\`, "*", `\*`, "_", `\_`, "<", `\<`, "[", `\[`, "|", `\|`, "~", `\~`)
 
 // page is Markdown, which serves as it is for the docs and is converted for man.
-type page struct{ bytes.Buffer }
+type page struct {
+	bytes.Buffer
+	// common has the lines of the flags that are described once, and only named under each command.
+	common map[string]bool
+}
 
 func (p *page) block(format string, args ...any) {
 	if p.Len() > 0 {
@@ -39,18 +43,52 @@ func (p *page) describe(cmd *cobra.Command) {
 			p.block("%s", asText.Replace(paragraph))
 		}
 	}
-	var flags []string
-	cmd.NonInheritedFlags().VisitAll(func(flag *pflag.Flag) {
-		if !flag.Hidden {
-			flags = append(flags, flagLine(flag))
+	var flags, common []string
+	for _, flag := range shownFlags(cmd) {
+		if line := flagLine(flag); p.common[line] {
+			common = append(common, "`--"+flag.Name+"`")
+		} else {
+			flags = append(flags, line)
 		}
-	})
+	}
+	if len(common) > 0 {
+		flags = append(flags, "- Common flags: "+strings.Join(common, ", "))
+	}
 	if len(flags) > 0 {
 		p.block("%s", strings.Join(flags, "\n"))
 	}
 	if cmd.Example != "" {
-		p.block("For example:")
 		p.code("sh", strings.ReplaceAll("\n"+cmd.Example, "\n  ", "\n")[1:])
+	}
+}
+
+func shownFlags(cmd *cobra.Command) (flags []*pflag.Flag) {
+	cmd.NonInheritedFlags().VisitAll(func(flag *pflag.Flag) {
+		if !flag.Hidden {
+			flags = append(flags, flag)
+		}
+	})
+	return flags
+}
+
+// describeCommon lists the flags that several commands describe in the same words.
+func (p *page) describeCommon(root *cobra.Command, heading string) {
+	const several = 3
+	var lines []string
+	uses := map[string]int{}
+	p.common = map[string]bool{}
+	named := map[string]bool{}
+	for _, cmd := range commands(root) {
+		for _, flag := range shownFlags(cmd) {
+			line := flagLine(flag)
+			// A name can stand for only one description.
+			if uses[line]++; uses[line] == several && !named[flag.Name] {
+				p.common[line], named[flag.Name], lines = true, true, append(lines, line)
+			}
+		}
+	}
+	if len(lines) > 0 {
+		p.block("%s\n\n%s", heading, strings.Join(lines, "\n"))
 	}
 }
 
@@ -105,6 +143,7 @@ func docsPage(root *cobra.Command) []byte {
 		name, anchor := strings.TrimPrefix(path, root.Name()+" "), strings.ReplaceAll(path, " ", "-")
 		fmt.Fprintf(&p, "| [%s](#%s) | %s |\n", name, anchor, asText.Replace(cmd.Short))
 	}
+	p.describeCommon(root, "## Common flags")
 	p.describeAll(root, "##")
 	return p.Bytes()
 }
@@ -116,6 +155,7 @@ func manPage(root *cobra.Command) []byte {
 	p.block("# SYNOPSIS\n**%s** \\[*COMMAND*] \\[*FLAG*...]", root.Name())
 	p.block("# DESCRIPTION")
 	p.describe(root)
+	p.describeCommon(root, "# COMMON FLAGS")
 	p.block("# COMMANDS")
 	p.describeAll(root, "###")
 	p.block("# EXIT STATUS\n" + exitCodes)

@@ -78,7 +78,7 @@ func TestHelpStaysTextAndHiddenPartsStayOut(t *testing.T) {
 
 	got := string(docsPage(root))
 	want := "## tool set save\n\n```text\ntool set save NAME [flags]\n```\n\nSaves mcp\\_\\_a\\_\\_\\*.\n\n```text\n  a  laid out\n  b  by hand\n```\n\n" +
-		"- `-f, --file PATH`: write to PATH (default a.json)\n\nFor example:\n\n```sh\ntool set save x\n```\n"
+		"- `-f, --file PATH`: write to PATH (default a.json)\n\n```sh\ntool set save x\n```\n"
 	if !strings.HasSuffix(got, want) || strings.Contains(got, "unlisted") {
 		t.Errorf("got:\n%s", got)
 	}
