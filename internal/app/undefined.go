@@ -28,7 +28,7 @@ const (
 // from reading them.
 type undefinedNote struct {
 	Conversations int
-	Servers       []usage.Unlisted
+	Servers       []usage.Undefined
 }
 
 func (a *App) undefinedPath() string {
@@ -48,8 +48,8 @@ func (a *App) noteUndefined(ctx context.Context) (conversations []*usage.Convers
 	if conversations, _, err = a.history(ctx, Period{Days: DefaultDays}); err != nil {
 		return nil, false, err
 	}
-	before, now := a.readUndefined(), undefinedNote{len(conversations), usage.UnlistedIn(conversations)}
-	changed = !slices.EqualFunc(before.Servers, now.Servers, func(a, b usage.Unlisted) bool { return reflect.DeepEqual(a, b) })
+	before, now := a.readUndefined(), undefinedNote{len(conversations), usage.UndefinedIn(conversations)}
+	changed = !slices.EqualFunc(before.Servers, now.Servers, func(a, b usage.Undefined) bool { return reflect.DeepEqual(a, b) })
 	if changed || max(before.Conversations, now.Conversations) > quickConversations {
 		// Strings and numbers always encode, and without the file a listing only lacks those servers.
 		data, _ := json.Marshal(now)

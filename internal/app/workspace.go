@@ -33,7 +33,7 @@ type Workspace struct {
 	rules     []scopes.Rule
 	approvals *approval.Store
 	forecasts *forecasts
-	recorded  []usage.Unlisted
+	recorded  []usage.Undefined
 }
 
 // Load reads the launch folder's servers, with the catalogs that are already known. It starts and contacts nothing.

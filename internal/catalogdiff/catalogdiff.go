@@ -22,6 +22,9 @@ type Report struct {
 	Gained []Change `json:"gained"`
 }
 
+// Loses reports whether a tool was removed, or its schema no longer says all that it did.
+func (r *Report) Loses() bool { return len(r.Removed)+len(r.Lost) > 0 }
+
 // Resize is one tool's size on both sides; 0 where it is absent.
 type Resize struct {
 	Name     string `json:"name"`

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf16"
 
+	"mcptrim/config"
 	"mcptrim/internal/sentence"
 	"mcptrim/internal/slim"
 	"mcptrim/internal/text"
@@ -99,14 +100,11 @@ func (l *linter) add(rule Rule, tool, path string, saves int, format string, arg
 	l.findings = append(l.findings, Finding{rule, tool, path, fmt.Sprintf(format, args...), saves})
 }
 
-// listedBytes is what a text adds to a definition, escapes included.
-func listedBytes(s string) int { return mcpprobe.QuotedLen(s) - len(`""`) }
-
 func (l *linter) description(tool *mcpprobe.Tool) {
 	l.cut(tool.Name, "description", tool.Description)
 	l.length(LongDescription, tool.Name, "", tool.Description, slim.ToolSentences)
 	if problem, filler := weakOpening(tool.Description); problem != "" {
-		l.add(WeakOpening, tool.Name, "", listedBytes(filler), "%s", problem)
+		l.add(WeakOpening, tool.Name, "", config.TextBytes(filler), "%s", problem)
 	}
 }
 
@@ -114,7 +112,7 @@ func (l *linter) cut(tool, what, s string) {
 	units := 0
 	for i, r := range s {
 		if units += utf16.RuneLen(r); units > cutAt {
-			l.add(CutText, tool, "", listedBytes(s[i:]), "Claude Code cuts its %s before %q", what, opening(s[i:]))
+			l.add(CutText, tool, "", config.TextBytes(s[i:]), "Claude Code cuts its %s before %q", what, opening(s[i:]))
 			return
 		}
 	}
@@ -122,7 +120,7 @@ func (l *linter) cut(tool, what, s string) {
 
 func (l *linter) length(rule Rule, tool, path, description string, most int) {
 	if n := len(sentence.Split(description)); n > most {
-		saves := listedBytes(description) - listedBytes(sentence.First(description, most))
+		saves := config.TextBytes(description) - config.TextBytes(sentence.First(description, most))
 		l.add(rule, tool, path, saves, "has %d sentences", n)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"mcptrim/config"
 	"mcptrim/internal/schema"
 	"mcptrim/internal/sentence"
 	"mcptrim/internal/slim"
@@ -35,7 +36,7 @@ func (l *linter) inputSchema(tool *mcpprobe.Tool) {
 			return true
 		}
 		if saysNothingNew(description, at.Name, s) {
-			saves := len(`"description":"",`) + listedBytes(description)
+			saves := len(`"description":"",`) + config.TextBytes(description)
 			l.add(RedundantParameter, tool.Name, at.Path, saves, "says only %q", opening(description))
 		} else {
 			l.length(LongParameter, tool.Name, at.Path, description, slim.ParameterSentences)
@@ -80,7 +81,7 @@ func (l *linter) inconsistencies() {
 		distinct, saves := map[string]bool{}, 0
 		for _, w := range all {
 			distinct[w.text] = true
-			saves += max(0, listedBytes(w.text)-listedBytes(shortest.text))
+			saves += max(0, config.TextBytes(w.text)-config.TextBytes(shortest.text))
 		}
 		if len(distinct) > 1 {
 			l.add(InconsistentParameter, "", key.name, saves, "has %d wordings in %d tools, from %q in %s to %q in %s",

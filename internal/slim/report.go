@@ -2,7 +2,10 @@ package slim
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
+
+	"github.com/tidwall/gjson"
 
 	"mcptrim/mcpprobe"
 )
@@ -62,4 +65,15 @@ func Compare(original, rewrite *mcpprobe.Catalog, manuals []string) *Report {
 	}
 	slices.SortFunc(result.Families, func(x, y FamilySize) int { return cmp.Or(y.BeforeBytes-x.BeforeBytes, cmp.Compare(x.Name, y.Name)) })
 	return result
+}
+
+// ReadBytes is the size of a definition cut down to name, description and input schema.
+func ReadBytes(definition json.RawMessage) int {
+	size := len("{")
+	for key, value := range gjson.ParseBytes(definition).ForEach {
+		if key.Str == "name" || key.Str == "description" || key.Str == "inputSchema" {
+			size += len(key.Raw) + len(":") + len(value.Raw) + len(",")
+		}
+	}
+	return size
 }

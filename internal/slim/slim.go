@@ -13,13 +13,14 @@ import (
 	"mcptrim/internal/schema"
 	"mcptrim/internal/sentence"
 	"mcptrim/mcpprobe"
+	"mcptrim/scopes"
 )
 
 // The levels, from the lightest touch to the heaviest.
 const (
-	Lossless = "lossless" // drops only what says nothing, so its definitions need no manual
-	Brief    = "brief"    // keeps three sentences for a tool and one for a parameter
-	Terse    = "terse"    // keeps a tool's first sentence, and no prose for a parameter
+	Lossless = string(scopes.Lossless) // drops only what says nothing, so its definitions need no manual
+	Brief    = string(scopes.Brief)    // keeps three sentences for a tool and one for a parameter
+	Terse    = string(scopes.Terse)    // keeps a tool's first sentence, and no prose for a parameter
 )
 
 // Levels lists the levels in order.

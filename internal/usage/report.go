@@ -55,11 +55,11 @@ type Project struct {
 type Report struct {
 	Totals
 	// Tools has built-in tools too, with an empty server. Families and Servers have only MCP tools.
-	Tools    []*Row     `json:"tools"`
-	Families []*Row     `json:"families"`
-	Servers  []*Row     `json:"servers"`
-	Projects []*Project `json:"projects"`
-	Unlisted []Unlisted `json:"unlistedServers"`
+	Tools     []*Row      `json:"tools"`
+	Families  []*Row      `json:"families"`
+	Servers   []*Row      `json:"servers"`
+	Projects  []*Project  `json:"projects"`
+	Undefined []Undefined `json:"unlistedServers"`
 
 	tools, families, servers tally
 }
@@ -138,7 +138,7 @@ func Sum(conversations []*Conversation) *Report {
 			}
 		}
 	}
-	r.Tools, r.Families, r.Servers, r.Unlisted = r.tools.ranked(), r.families.ranked(), r.servers.ranked(), UnlistedIn(conversations)
+	r.Tools, r.Families, r.Servers, r.Undefined = r.tools.ranked(), r.families.ranked(), r.servers.ranked(), UndefinedIn(conversations)
 	slices.SortFunc(r.Projects, func(a, b *Project) int { return cmp.Or(b.InputTokens-a.InputTokens, cmp.Compare(a.Path, b.Path)) })
 	return r
 }

@@ -170,8 +170,8 @@ func TestJoinedNamesGoBackThroughTheKnownServers(t *testing.T) {
 		reply("/p", "m", 1, "1", "mcp__my_db__users_list"), reply("/p", "m", 1, "2", "mcp__a__b__run"),
 		reply("/p", "m", 1, "3", "mcp__a__x__y"), reply("/p", "m", 1, "4", "mcp__claude_ai_Team_Docs__read"))
 	report := m.expect(claudeTotals(1, 1, 1), "a › x__y 1 0", "a__b › run 1 0", "claude.ai Team Docs › read 1 0", "my.db › users/list 1 0")
-	if want := []Unlisted{{"cli", "claude.ai Team Docs", []string{"read", "write"}, []string{"/p"}}}; !reflect.DeepEqual(report.Unlisted, want) {
-		t.Errorf("unlisted: %+v", report.Unlisted)
+	if want := []Undefined{{"cli", "claude.ai Team Docs", []string{"read", "write"}, []string{"/p"}}}; !reflect.DeepEqual(report.Undefined, want) {
+		t.Errorf("unlisted: %+v", report.Undefined)
 	}
 	if report.Families[0].Family != "users" || report.Use("a").Conversations != 1 || report.Use("a", "x__y", "other").Calls != 1 {
 		t.Errorf("families %+v, servers %+v", report.Families, report.Servers)
@@ -183,8 +183,8 @@ func TestAServerThatAProjectIsNoLongerSentIsNotListedThere(t *testing.T) {
 	offer := func(tool string) string { return `{"type":"attachment","attachment":{"addedNames":["` + tool + `"]}}` }
 	m.write(".claude/projects/p/old.jsonl", offer("mcp__gone__a"), strings.Replace(reply("/p", "m1", 1, "a", "Read"), "2030", "2029", 1))
 	m.write(".claude/projects/p/new.jsonl", offer("mcp__kept__a"), reply("/p", "m2", 1, "b", "Read"))
-	want := []Unlisted{{"cli", "gone", []string{"a"}, []string{}}, {"cli", "kept", []string{"a"}, []string{"/p"}}}
-	if got := UnlistedIn(m.conversations(time.Time{})); !reflect.DeepEqual(got, want) {
+	want := []Undefined{{"cli", "gone", []string{"a"}, []string{}}, {"cli", "kept", []string{"a"}, []string{"/p"}}}
+	if got := UndefinedIn(m.conversations(time.Time{})); !reflect.DeepEqual(got, want) {
 		t.Errorf("%+v", got)
 	}
 }

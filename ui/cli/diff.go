@@ -45,7 +45,7 @@ first listed it. --accept records this review, which clears the mark that list a
 				return err
 			}
 			result := catalogdiff.Compare(old.Tools, current.Tools)
-			return s.report(result, !check || len(result.Removed)+len(result.Lost) == 0, func() {
+			return s.report(result, !check || !result.Loses(), func() {
 				s.printCatalogDiff(result)
 				s.printf(" In their schemas: %d lost, %d gained.\n", len(result.Lost), len(result.Gained))
 			})

@@ -68,7 +68,7 @@ func lintRuleHelp() string {
 	return strings.Join(lines, "\n")
 }
 
-func (s *session) printLint(r *app.LintResult, all bool) {
+func (s *session) printLint(r *lint.Report, all bool) {
 	const largest = 10
 	size := text.Plural(r.Tools, "tool") + ", " + text.Bytes(r.Bytes)
 	if len(r.Findings) == 0 {

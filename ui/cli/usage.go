@@ -58,10 +58,10 @@ func (s *session) printUsage(u *app.Usage, period app.Period, printRows func(*ap
 	s.printf("%s %s: %s, %s input tokens (%d%% read from the cache)\n\n", text.Plural(u.Conversations, "conversation"), period,
 		text.Plural(u.Requests, "request"), text.Count(u.InputTokens), u.CacheReadTokens*100/max(u.InputTokens, 1))
 	printRows(u)
-	if len(u.Unlisted) > 0 {
+	if len(u.Undefined) > 0 {
 		s.printf("\nNamed in transcripts and in no config, as account connectors and removed servers are:\n")
 	}
-	for _, server := range u.Unlisted {
+	for _, server := range u.Undefined {
 		s.printf("  %s (%s): %s\n", text.Line(server.Server), server.CLI, text.Line(text.Some(server.Tools, 6)))
 	}
 	if u.DamagedRecords > 0 {

@@ -8,8 +8,8 @@ import (
 	"mcptrim/config/transcript"
 )
 
-// Unlisted is a server that a CLI's transcripts name and none of its config defines, such as an account connector.
-type Unlisted struct {
+// Undefined is a server that a CLI's transcripts name and none of its config defines, such as an account connector.
+type Undefined struct {
 	CLI    string   `json:"cli"`
 	Server string   `json:"server"`
 	Tools  []string `json:"tools"` // called or only offered, as the model knew them
@@ -17,8 +17,8 @@ type Unlisted struct {
 	Projects []string `json:"projects"`
 }
 
-// UnlistedIn finds such servers in conversations, which are given newest first.
-func UnlistedIn(conversations []*Conversation) []Unlisted {
+// UndefinedIn finds such servers in conversations, which are given newest first.
+func UndefinedIn(conversations []*Conversation) []Undefined {
 	type site struct{ cli, project string }
 	type sighting struct{ tools, projects map[string]bool }
 	sightings, settled := map[[2]string]sighting{}, map[site]bool{}
@@ -39,12 +39,12 @@ func UnlistedIn(conversations []*Conversation) []Unlisted {
 		}
 		settled[here] = settled[here] || len(c.Logs[0].Offers) > 0
 	}
-	servers := []Unlisted{}
+	servers := []Undefined{}
 	for key, seen := range sightings {
 		projects := append([]string{}, slices.Sorted(maps.Keys(seen.projects))...)
-		servers = append(servers, Unlisted{key[0], key[1], slices.Sorted(maps.Keys(seen.tools)), projects})
+		servers = append(servers, Undefined{key[0], key[1], slices.Sorted(maps.Keys(seen.tools)), projects})
 	}
-	slices.SortFunc(servers, func(a, b Unlisted) int { return cmp.Or(cmp.Compare(a.CLI, b.CLI), cmp.Compare(a.Server, b.Server)) })
+	slices.SortFunc(servers, func(a, b Undefined) int { return cmp.Or(cmp.Compare(a.CLI, b.CLI), cmp.Compare(a.Server, b.Server)) })
 	return servers
 }
 
