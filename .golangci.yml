@@ -21,9 +21,22 @@ linters:
           deny:
             - {pkg: mcptrim/ui, desc: only main imports the interfaces}
         use-cases:
-          files: ["**/config/**", "**/mcpprobe/**", "!$test"]
+          files: ["$all", "!$test", "!**/ui/**", "!**/internal/screenshot/**"]
           deny:
             - {pkg: mcptrim/internal/app, desc: "use cases call the core, never the reverse"}
+        interfaces:
+          files: ["**/ui/*.go", "**/ui/cli/*.go", "!$test"]
+          deny:
+            - {pkg: mcptrim/config/commit, desc: files are read and written through internal/app}
+            - {pkg: mcptrim/config/edit, desc: files are read and written through internal/app}
+            - {pkg: mcptrim/config/ledger, desc: files are read and written through internal/app}
+            - {pkg: mcptrim/config/move, desc: files are read and written through internal/app}
+            - {pkg: mcptrim/config/policy, desc: files are read and written through internal/app}
+            - {pkg: mcptrim/config/state, desc: files are read and written through internal/app}
+            - {pkg: mcptrim/internal/approval, desc: files are read and written through internal/app}
+            - {pkg: mcptrim/internal/atomicfile, desc: files are read and written through internal/app}
+            - {pkg: mcptrim/internal/journal, desc: files are read and written through internal/app}
+            - {pkg: mcptrim/internal/reviewed, desc: files are read and written through internal/app}
         adapters:
           files: ["$all", "!$test", "!**/internal/app/app.go"]
           deny:
