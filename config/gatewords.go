@@ -95,3 +95,11 @@ func (f *File) Copy(key edit.Key, entry *edit.Node) Mark {
 
 // IsLocal reports whether the entry starts a process, which is all that the gate can stand in front of.
 func (e *Entry) IsLocal() bool { return e.Declared.Transport == mcpprobe.Stdio }
+
+// CommandLine reads an entry's command, whether that is one list or a string beside args.
+func CommandLine(entry *edit.Node) []string {
+	if command := entry.Get("command"); command.Kind() == edit.List {
+		return command.Strings()
+	}
+	return slices.Concat([]string{entry.Get("command").Str()}, entry.Get("args").Strings())
+}

@@ -29,7 +29,7 @@ func (e *editor) wrap(m *Mark) {
 	e.do(func(doc *edit.Doc) (*edit.Doc, error) { return doc.Insert(list, 0, values...) })
 
 	m.Old = nil
-	if gate, _ := config.ParseGate(commandLine(e.doc.Get(m.Key...))); gate != nil && gate.Dir != "" {
+	if gate, _ := config.ParseGate(config.CommandLine(e.doc.Get(m.Key...))); gate != nil && gate.Dir != "" {
 		old, here := entry.Get("cwd").Value(), edit.Of(".")
 		m.Old = &old
 		e.restore(m.Key.Child("cwd"), &here)
@@ -39,7 +39,7 @@ func (e *editor) wrap(m *Mark) {
 // unwrap takes out whatever gate the entry has, and keeps the command that it now guards.
 func (e *editor) unwrap(m *Mark) {
 	entry := e.doc.Get(m.Key...)
-	line := commandLine(entry)
+	line := config.CommandLine(entry)
 	gate, own := config.ParseGate(line)
 	if gate == nil {
 		return

@@ -71,7 +71,7 @@ func (r *reader) holds(m *Mark) bool {
 		_, found := r.find(m.Key, m.Value)
 		return !found
 	case config.GateMark:
-		gate, _ := config.ParseGate(commandLine(node))
+		gate, _ := config.ParseGate(config.CommandLine(node))
 		return gate != nil && edit.Of(gate.Words()).JSON == m.Value
 	case config.SetMark:
 		if node.Kind() == edit.Object && r.parents[keyID(m.Key)] {
@@ -84,14 +84,6 @@ func (r *reader) holds(m *Mark) bool {
 		return node.Exists() && node.Value().JSON == m.Value
 	}
 	return node.Exists()
-}
-
-// commandLine reads an entry's command, whether that is one list or a string beside args.
-func commandLine(entry *edit.Node) []string {
-	if command := entry.Get("command"); command.Kind() == edit.List {
-		return command.Strings()
-	}
-	return slices.Concat([]string{entry.Get("command").Str()}, entry.Get("args").Strings())
 }
 
 // containerOf returns the list or object that a mark puts its value in.

@@ -1,7 +1,6 @@
 package app
 
 import (
-	"slices"
 	"strings"
 
 	"mcptrim/config"
@@ -69,11 +68,7 @@ func showAround(mask *diff.Mask, mark ledger.Mark, file *config.File) {
 	node := file.Get(mark.Key...)
 	switch {
 	case mark.Kind == config.GateMark || mark.Private:
-		line := slices.Concat([]string{node.Get("command").Str()}, node.Get("args").Strings())
-		if node.Get("command").Kind() == edit.List {
-			line = node.Get("command").Strings()
-		}
-		gate, own := config.ParseGate(line)
+		gate, own := config.ParseGate(config.CommandLine(node))
 		if mask.Show(secret.Words(own)...); gate != nil {
 			mask.Show(append(gate.Words(), ".")...)
 		}

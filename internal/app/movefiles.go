@@ -39,11 +39,8 @@ func (w *Workspace) entryEdits(p *Plan, before *config.Files, moved *move.Move) 
 
 // showable lists the strings of an entry that a diff may show: what identifies the server, and references to variables.
 func showable(entry *edit.Node, variables []string) []string {
-	line := slices.Concat(entry.Get("command").Strings(), entry.Get("args").Strings())
-	if command := entry.Get("command"); command.Kind() == edit.String {
-		line = slices.Insert(line, 0, command.Str())
-	}
-	shown := slices.Concat(secret.Words(line), variables, []string{secret.URL(entry.Get("url").Str()), secret.URL(entry.Get("httpUrl").Str())})
+	addresses := []string{secret.URL(entry.Get("url").Str()), secret.URL(entry.Get("httpUrl").Str())}
+	shown := slices.Concat(secret.Words(config.CommandLine(entry)), variables, addresses)
 	for _, variable := range variables {
 		for _, reference := range []string{"${" + variable + "}", "{env:" + variable + "}"} {
 			shown = append(shown, reference, "Bearer "+reference)
