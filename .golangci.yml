@@ -8,7 +8,7 @@ linters:
     depguard:
       rules:
         scopes:
-          files: ["**/scopes/**"]
+          files: ["**/scopes/**", "!$test"]
           deny:
             - {pkg: mcptrim/, desc: scopes is pure and imports nothing of ours}
         mcpprobe:
@@ -23,7 +23,7 @@ linters:
         use-cases:
           files: ["$all", "!$test", "!**/ui/**", "!**/internal/screenshot/**"]
           deny:
-            - {pkg: mcptrim/internal/app, desc: "use cases call the core, never the reverse"}
+            - {pkg: mcptrim/internal/app$, desc: "use cases call the core, never the reverse"}
         interfaces:
           files: ["**/ui/*.go", "**/ui/cli/*.go", "!$test"]
           deny:

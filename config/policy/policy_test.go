@@ -70,7 +70,7 @@ func TestTheSchemaAndTheReaderAgree(t *testing.T) {
 		if err := resolved.Validate(value); (err == nil) != (fault == "") {
 			t.Errorf("%s: the schema says %v", text, err)
 		}
-		if _, _, err := load(t, text); (err == nil) != (fault == "") || err != nil && !(strings.Contains(err.Error(), fault) && strings.Contains(err.Error(), "policy.json")) {
+		if _, _, err := load(t, text); (err == nil) != (fault == "") || err != nil && (!strings.Contains(err.Error(), fault) || !strings.Contains(err.Error(), "policy.json")) {
 			t.Errorf("%s: got %v, want %q", text, err, fault)
 		}
 	}

@@ -9,7 +9,7 @@
 //	workspace, clis, server what the files define, and which CLIs are in use
 //	undefined               servers that only transcripts name
 //	answers, measures       probes, and what is cached of them
-//	stored                  what one CLI's files say of one server
+//	stored, namesakes       what one CLI's files say of one server; tools that it gives one name
 //	sheet, weight, part     what is sent and what that weighs, in all and for one row
 //	selection, filter       from names and searches to rule edits
 //	stage, forecast         pending edits, and the rules that they would leave
@@ -27,5 +27,6 @@
 //	Look back    history, past, suggest, trace, cost*, growth
 //	For authors  budget, lint, slim, export
 //
-// describe and errors word things for both interfaces, and demo builds an App on sample servers.
+// describe and errors word things for both interfaces, slices holds two generic steps, and demo
+// builds an App on sample servers.
 package app

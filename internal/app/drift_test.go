@@ -26,12 +26,12 @@ func (w *world) bringInLine(dir string) *app.Plan {
 	return w.apply(w.app(dir).Plan(context.Background(), app.Request{}))
 }
 
-func (w *world) set(state scopes.State, selection app.Selection, where app.Where) *app.Plan {
+func (w *world) set(state scopes.State, selection app.Selection, where app.Where) {
 	w.Helper()
 	workspace := w.load("repo")
 	edits, err := workspace.Set(state, selection, where)
 	w.must(err)
-	return w.apply(workspace.Plan(app.Request{Edits: edits}))
+	w.apply(workspace.Plan(app.Request{Edits: edits}))
 }
 
 func (w *world) reset() {

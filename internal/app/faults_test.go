@@ -16,7 +16,6 @@ import (
 	"time"
 
 	"mcptrim/internal/app"
-	"mcptrim/scopes"
 )
 
 // TestMain doubles as a process that applies a plan and is killed at one of its steps.
@@ -32,7 +31,7 @@ func TestMain(m *testing.M) {
 			}
 			return nil
 		}
-		w.apply(w.plan(a, scopes.Off, "db", "drop_table"), nil)
+		w.apply(w.planOff(a, "db", "drop_table"), nil)
 		return
 	}
 	m.Run()
@@ -95,7 +94,7 @@ func TestAFullDiskAtAnyStepChangesNothing(t *testing.T) {
 			}
 			return nil
 		}
-		_, err := w.plan(a, scopes.Off, "db", "drop_table").Apply(context.Background())
+		_, err := w.planOff(a, "db", "drop_table").Apply(context.Background())
 		if err == nil {
 			w.expectFiles("once the apply has succeeded", after)
 			return
@@ -112,7 +111,7 @@ func TestAReadOnlyFileIsNamedAndNothingChanges(t *testing.T) {
 	w := newWorld(t, sample)
 	before := w.snapshot()
 	w.must(os.Chmod(w.path("home/.copilot/mcp-config.json"), 0o444))
-	_, err := w.plan(w.app("repo"), scopes.Off, "db", "drop_table").Apply(context.Background())
+	_, err := w.planOff(w.app("repo"), "db", "drop_table").Apply(context.Background())
 	if err == nil || !strings.Contains(err.Error(), "mcp-config.json is read-only") {
 		t.Fatalf("got %v", err)
 	}
@@ -122,7 +121,7 @@ func TestAReadOnlyFileIsNamedAndNothingChanges(t *testing.T) {
 func TestAFileChangedAfterTheReviewKeepsBothChanges(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, sample)
-	reviewed := w.plan(w.app("repo"), scopes.Off, "db", "drop_table")
+	reviewed := w.planOff(w.app("repo"), "db", "drop_table")
 	w.replace("home/.copilot/mcp-config.json", `{"mcpServers"`, `{"theme":"dark","mcpServers"`)
 	w.write("repo/.claude/settings.local.json", `{"model": "mine"}`)
 	w.apply(reviewed, nil)

@@ -31,7 +31,8 @@ func (s *stored) findDisplaced(cli *CLI, server *Server) {
 			kept, lost = i, earlier
 		}
 		s.holders[name] = kept
-		s.rejected[lost] = fmt.Sprintf("%s gives it the same name as %s, and sends only one; switch off the other to get this one", cli.Title, server.Tools[kept].Name)
+		s.rejected[lost] = fmt.Sprintf("%s gives it the same name as %s, and sends only one; switch off the other to get this one",
+			cli.Title, server.Tools[kept].Name)
 	}
 }
 
@@ -52,7 +53,8 @@ func (w *Workspace) namesakeNotes(sheet *Sheet, offered []int) []string {
 			for name, j := range one.holders {
 				if i, shared := other.holders[name]; shared && sheet.Servers[first].Tools[i].On && sheet.Servers[second].Tools[j].On {
 					notes = append(notes, fmt.Sprintf("%s gives %s %s and %s %s the same name, and sends only one; switch the other off",
-						sheet.CLI.Title, w.Servers[first].Name, w.Servers[first].Tools[i].Name, w.Servers[second].Name, w.Servers[second].Tools[j].Name))
+						sheet.CLI.Title, w.Servers[first].Name, w.Servers[first].Tools[i].Name,
+						w.Servers[second].Name, w.Servers[second].Tools[j].Name))
 				}
 			}
 		}

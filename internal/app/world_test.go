@@ -235,12 +235,12 @@ func (w *world) load(dir string) *app.Workspace {
 	return workspace
 }
 
-// plan plans giving a server, or some of its tools, a state in the project.
-func (w *world) plan(a *app.App, state scopes.State, server string, names ...string) *app.Plan {
+// planOff plans switching a server, or some of its tools, off in the project.
+func (w *world) planOff(a *app.App, server string, names ...string) *app.Plan {
 	w.Helper()
 	workspace, err := a.Load(context.Background())
 	w.must(err)
-	edits, err := workspace.Set(state, app.Selection{Server: server, Tools: names}, app.Where{Scope: scopes.Project})
+	edits, err := workspace.Set(scopes.Off, app.Selection{Server: server, Tools: names}, app.Where{Scope: scopes.Project})
 	w.must(err)
 	p, err := workspace.Plan(app.Request{Edits: edits})
 	w.must(err)
@@ -257,7 +257,7 @@ func (w *world) apply(p *app.Plan, err error) *app.Plan {
 
 func (w *world) off(server string, names ...string) {
 	w.Helper()
-	w.apply(w.plan(w.app("repo"), scopes.Off, server, names...), nil)
+	w.apply(w.planOff(w.app("repo"), server, names...), nil)
 }
 
 // offIn returns, for each CLI, the tools that the files keep from an agent in a folder.

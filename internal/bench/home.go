@@ -161,11 +161,11 @@ const (
 
 func toolName(n int) string {
 	v, o := strings.Fields(verbs), strings.Fields(nouns)
-	name := v[n%len(v)] + "_" + o[n/len(v)%len(o)]
+	parts := []string{v[n%len(v)], o[n/len(v)%len(o)]}
 	for n /= len(v) * len(o); n > 0; n /= len(o) {
-		name += "_" + o[n%len(o)]
+		parts = append(parts, o[n%len(o)])
 	}
-	return name
+	return strings.Join(parts, "_")
 }
 
 func prose(random *rand.Rand, sentences int) string {

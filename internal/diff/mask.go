@@ -110,7 +110,9 @@ func next(tokens []string) string {
 	return ""
 }
 
-func isPunctuation(token string) bool { return len(token) == 1 && strings.ContainsAny(token, "{}[],:=") }
+func isPunctuation(token string) bool {
+	return len(token) == 1 && strings.ContainsAny(token, "{}[],:=")
+}
 
 func isComment(token string) bool {
 	return strings.HasPrefix(token, "#") || strings.HasPrefix(token, "//") || strings.HasPrefix(token, "/*")

@@ -100,7 +100,8 @@ accuracy is not measured.`,
 			return s.report(result, len(result.Faults) == 0, func() { s.printSlimmed(result, o.out) })
 		},
 	}
-	cmd.Flags().StringVar(&o.level, "level", slim.Brief, "the `level`: lossless, brief or terse; with --serve also full, as an exception to a wider rule")
+	cmd.Flags().StringVar(&o.level, "level", slim.Brief,
+		"the `level`: lossless, brief or terse; with --serve also full, as an exception to a wider rule")
 	cmd.Flags().StringVar(&o.out, "out", "", "the `folder` for tools.json and the manuals")
 	cmd.Flags().BoolVar(&o.checkOnly, "check", false, "write nothing; check the rewrite in the folder against the server")
 	cmd.Flags().StringVar(&o.original, "original", "", "with --check: the `catalog` from before the rewrite, if the server is the rewrite")
