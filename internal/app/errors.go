@@ -52,6 +52,9 @@ func missing(kind, name string, servers []*Server) error {
 			known = append(known, server.Tools[i].Name)
 		}
 	}
+	if kind == "tool" && strings.Contains(name, "*") {
+		return fmt.Errorf("%q is no tool of %s, and patterns are not read; select by words with --match", name, servers[0].Name)
+	}
 	return unknown(kind, name, "in "+servers[0].Name, distinct(known))
 }
 

@@ -28,6 +28,8 @@ type Period struct {
 	Days    int
 	CLI     string
 	Project string // any folder of it
+	// here is set when Project is the launch folder.
+	here bool
 }
 
 func (p Period) String() string {
@@ -35,14 +37,16 @@ func (p Period) String() string {
 	if p.Days == 0 {
 		words = "on record"
 	}
-	if p.Project != "" {
+	if p.here {
 		words += " in this project"
+	} else if p.Project != "" {
+		words += " in the project that holds " + text.Line(text.Shell(p.Project))
 	}
 	return words
 }
 
 // Here is the period that speaks for the launch folder's project.
-func (a *App) Here() Period { return Period{Days: DefaultDays, Project: a.Host.Dir} }
+func (a *App) Here() Period { return Period{Days: DefaultDays, Project: a.Host.Dir, here: true} }
 
 // Usage is what was called in a period.
 type Usage struct {

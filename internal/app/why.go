@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"mcptrim/internal/text"
 	"mcptrim/mcpprobe"
 	"mcptrim/scopes"
 )
@@ -35,6 +36,10 @@ func (w *Workspace) Why(clis []*CLI, agent, server, tool string) ([]Reason, erro
 		return nil, err
 	}
 	if tool != "" && !toolSet(servers)[tool] && allListed(servers) {
+		if i := slices.IndexFunc(servers[0].Families, func(f Family) bool { return sameFamily(f.Name, tool) }); i >= 0 {
+			member := servers[0].Tools[servers[0].Families[i].Tools[0]].Name
+			return nil, fmt.Errorf("%q is a family of %s; name one of its tools, such as %s", tool, server, text.Line(member))
+		}
 		return nil, missing("tool", tool, servers)
 	}
 	reasons := []Reason{}
