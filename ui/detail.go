@@ -116,7 +116,7 @@ func (m *Model) drawStatus(p *page, server *app.Server, brief int) {
 		app.Untrusted:  "Press t to see what it starts, and approve that.",
 		app.NeedsLogin: "Press L to sign in. Without that, space still switches it off, and n one tool by name.",
 		app.Failed:     "Press r to try again. Space still switches it off, and n one tool by name.",
-		app.Unlisted:   "Space switches it off, and n one tool by name.",
+		app.Undefined:  "Space switches it off, and n one tool by name.",
 	}[server.Status]
 	if growth := server.Growth(); growth != nil {
 		p.say(warning, fmt.Sprintf("▲ Has %s since it was reviewed, %s. Press d to see where.", growth, m.app.Ago(growth.Since)))

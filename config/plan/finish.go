@@ -220,7 +220,8 @@ func (p *planner) newNotes(result *Result) []string {
 		// The edit may have been planned under the main checkout's name for the file.
 		if at := p.Place; at.Checkout != at.Project && host.Within(at.Project, e.Real) {
 			if link := at.Checkout + e.Real[len(at.Project):]; p.Files.Real(link) == e.Real {
-				notes = append(notes, fmt.Sprintf("%s is a link, so this edit reaches every checkout that shares %s.", p.Files.Host.Tilde(link), p.Files.Host.Tilde(e.Real)))
+				notes = append(notes, fmt.Sprintf("%s is a link, so this edit reaches every checkout that shares %s.",
+					p.Files.Host.Tilde(link), p.Files.Host.Tilde(e.Real)))
 			}
 		}
 	}

@@ -131,7 +131,8 @@ func (m *leftMiss) cause() string {
 		return fmt.Sprintf("it is %s (%s), a setting of your own that covers more than this rule; change it there", own.Why, c.cite(own.At))
 	case len(c.twins[toolKey{m.entry.Name, m.tool}]) > 0:
 		return fmt.Sprintf("it gives more than one tool the name %s", c.adapter.WireName(m.entry.Name, m.tool))
-	case m.tool == config.LaterTool && l.above == nil, withheld && m.rule != nil && m.rule.Level() == scopes.ServerLevel && !l.resolver(m.agent).Server(m.entry.Name).Off():
+	case m.tool == config.LaterTool && l.above == nil,
+		withheld && m.rule != nil && m.rule.Level() == scopes.ServerLevel && !l.resolver(m.agent).Server(m.entry.Name).Off():
 		return "its deny lists cannot keep out the tools that the server adds later"
 	case m.want == scopes.On && m.rule == nil:
 		return fmt.Sprintf("the off that is %s (%s) reaches further than its rule", m.verdict.Why, c.cite(m.verdict.At))

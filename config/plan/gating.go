@@ -32,7 +32,8 @@ func (l *launch) leftIn(v *view) []leftMiss {
 	for _, agent := range l.agents() {
 		for _, m := range l.misses(v, agent) {
 			// An agent shares the main agent's servers, and an allow list's price is told by the adapter's note.
-			if m.want.Aspect() == scopes.Sending && (m.tool == "" && agent != "" && m.want == scopes.Off || m.tool == config.LaterTool && m.want == scopes.On) {
+			if m.want.Aspect() == scopes.Sending && (m.tool == "" && agent != "" && m.want == scopes.Off ||
+				m.tool == config.LaterTool && m.want == scopes.On) {
 				continue
 			}
 			left = append(left, leftMiss{miss: m, launch: l, agent: agent})
@@ -79,8 +80,8 @@ func (l *launch) gate(entry *config.Entry) ([]config.Mark, string) {
 	case !c.Approved(l.place, entry):
 		return nil, "the gate could hold it once you approve the server with `mcptrim trust`"
 	}
-	marks, whyNot := l.now().Gate(entry, config.GateWords{Program: c.GateProgram, Policy: c.policy.Personal.Source.Path, CLI: c.traits.Name, Server: entry.Name,
-		OwnsLoading: l.copyOwnsLoading(entry)})
+	marks, whyNot := l.now().Gate(entry, config.GateWords{Program: c.GateProgram, Policy: c.policy.Personal.Source.Path,
+		CLI: c.traits.Name, Server: entry.Name, OwnsLoading: l.copyOwnsLoading(entry)})
 	if whyNot == "" {
 		whyNot = c.forbidden(l.site, false, marks)
 	}

@@ -10,7 +10,9 @@ import (
 )
 
 // Unmark plans taking some marks out of the files. The planner puts back those that the policy still needs.
-func Unmark(files *config.Files, owned *ledger.Ledger, adapters []config.Adapter, gone func(realPath string, mark *ledger.Mark) bool) (*Result, error) {
+func Unmark(files *config.Files, owned *ledger.Ledger, adapters []config.Adapter,
+	gone func(realPath string, mark *ledger.Mark) bool,
+) (*Result, error) {
 	result := &Result{Ledger: owned.Clone(), Files: files.Overlay()}
 	for _, realPath := range slices.Sorted(maps.Keys(owned.Files)) {
 		old := owned.Files[realPath]

@@ -86,7 +86,7 @@ func findSites(in Input, target *policy.Policy) ([]*site, error) {
 	global.reach(target.Personal.Rules)
 	sites := []*site{global}
 	for _, s := range slices.SortedFunc(maps.Values(found.sites), func(a, b *site) int {
-		return cmp.Or(cmp.Compare(a.place.Project, b.place.Project), compareBool(a.place.Top() != a.place.Project, b.place.Top() != b.place.Project), cmp.Compare(a.dir, b.dir))
+		return cmp.Or(cmp.Compare(a.place.Project, b.place.Project), cmp.Compare(a.worktree(), b.worktree()), cmp.Compare(a.dir, b.dir))
 	}) {
 		rules, _ := target.RulesAt(s.place)
 		s.reach(rules)
@@ -119,14 +119,12 @@ func overridingProjects(in Input, target *policy.Policy) []string {
 	})
 }
 
-func compareBool(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return 1
+// worktree is "" in the main checkout, which so sorts first.
+func (s *site) worktree() string {
+	if s.place.Top() == s.place.Project {
+		return ""
 	}
-	return -1
+	return s.place.Top()
 }
 
 func (s *site) reach(rules []scopes.Rule) {

@@ -21,19 +21,20 @@ type Listing struct {
 
 // ListedServer is one server of a listing. Its weights are null while they are unknown.
 type ListedServer struct {
-	Name     string       `json:"name"`
-	Status   Status       `json:"status"`
-	Cause    string       `json:"cause,omitempty"`
-	Starts   string       `json:"starts,omitempty"`
-	CLIs     []string     `json:"clis"`
-	Enabled  bool         `json:"enabled"`
-	Unheld   bool         `json:"unheld,omitempty"`
-	Bytes    *int         `json:"bytes"`
-	Tokens   *int         `json:"tokens"`
-	Sent     *config.Sent `json:"sent"`
-	ProbedAt *time.Time   `json:"probedAt,omitempty"`
-	Warnings []string     `json:"warnings,omitempty"`
-	Grown    *Growth      `json:"grown,omitempty"`
+	Name      string       `json:"name"`
+	Status    Status       `json:"status"`
+	Undefined bool         `json:"undefined,omitempty"`
+	Cause     string       `json:"cause,omitempty"`
+	Starts    string       `json:"starts,omitempty"`
+	CLIs      []string     `json:"clis"`
+	Enabled   bool         `json:"enabled"`
+	Unheld    bool         `json:"unheld,omitempty"`
+	Bytes     *int         `json:"bytes"`
+	Tokens    *int         `json:"tokens"`
+	Sent      *config.Sent `json:"sent"`
+	ProbedAt  *time.Time   `json:"probedAt,omitempty"`
+	Warnings  []string     `json:"warnings,omitempty"`
+	Grown     *Growth      `json:"grown,omitempty"`
 	// Slim is the level at which the gate serves it to some CLI.
 	Slim  scopes.State `json:"slim,omitempty"`
 	Tools []ListedTool `json:"tools"`
@@ -137,7 +138,7 @@ func (w *Workspace) List(cli, agent string, servers ...string) (*Listing, error)
 
 func listServer(server *Server, index int, sheets []*Sheet) ListedServer {
 	listed := ListedServer{
-		Name: server.Name, Status: server.Status, Cause: server.Cause, Starts: server.Display(),
+		Name: server.Name, Status: server.Status, Undefined: server.Status == Undefined, Cause: server.Cause, Starts: server.Display(),
 		Grown: server.Growth(), Server: server, Tools: make([]ListedTool, len(server.Tools)),
 	}
 	var heaviest Sent

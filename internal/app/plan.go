@@ -232,7 +232,7 @@ func changeTo(file *config.File, doc *edit.Doc) commit.Change {
 func (p *Plan) take(result *plan.Result) {
 	p.edits, p.after, p.ledger = append(p.edits, result.Edits...), result.Files, result.Ledger
 	p.Gaps, p.Notes, p.Problems = result.Gaps, append(p.Notes, result.Notes...), result.Problems
-	p.entry.Steps = result.Steps()
+	p.entry.Steps, p.made = result.Steps(), time.Now()
 }
 
 // makeFiles runs the planner on a snapshot in which the policy files already hold the draft's rules.

@@ -17,7 +17,7 @@ import (
 // Status is what is known of a server's tools.
 type Status string
 
-// The statuses. A server is Waiting from when it is found until its probe has answered, and Unlisted if no file
+// The statuses. A server is Waiting from when it is found until its probe has answered, and Undefined if no file
 // defines it, so that there is nothing to probe.
 const (
 	Waiting    Status = "waiting"
@@ -25,8 +25,16 @@ const (
 	Failed     Status = "failed"
 	Untrusted  Status = "untrusted"
 	NeedsLogin Status = "needs-login"
-	Unlisted   Status = "unlisted"
+	Undefined  Status = "undefined"
 )
+
+// MarshalText keeps to the four statuses that readers of the JSON know: a server that cannot be probed has failed.
+func (s Status) MarshalText() ([]byte, error) {
+	if s == Undefined {
+		s = Failed
+	}
+	return []byte(s), nil
+}
 
 // Server is the entries of one name that start the same thing.
 type Server struct {
@@ -86,7 +94,7 @@ func (s *Server) Advice() string {
 		return "approve it with `mcptrim trust " + text.Shell(s.Name) + "`"
 	case NeedsLogin:
 		return "sign in with `mcptrim login " + text.Shell(s.Name) + "`"
-	case Failed, Unlisted:
+	case Failed, Undefined:
 		return "it can still be switched off, whole or by tool name"
 	}
 	return ""
@@ -107,7 +115,7 @@ func (w *Workspace) recall(s *Server) {
 	case i < 0:
 		s.Status, s.Cause = Untrusted, "the repository defines it, so mcptrim does not start or contact it unasked"
 	case s.Undefined():
-		s.Status, s.Cause = Unlisted, cmp.Or(s.Entries[i].Unreachable, "no file defines it, so mcptrim cannot list its tools")
+		s.Status, s.Cause = Undefined, cmp.Or(s.Entries[i].Unreachable, "no file defines it, so mcptrim cannot list its tools")
 	case s.Entries[i].Target.Transport == "":
 		s.Status, s.Cause = Failed, cmp.Or(s.Entries[i].Unreachable, "its entry gives mcptrim nothing to start or dial")
 	default:

@@ -87,7 +87,7 @@ func (b *bench) commands() error {
 
 func (b *bench) authors() error {
 	if !b.section("Commands for authors, on a saved catalog or an instruction file", "command", "10 tools, 3 kB",
-		"1,000 tools, 300 kB", "10,000 tools, 3 MB") {
+		"1,000 tools, 75 kB", "10,000 tools, 750 kB") {
 		return nil
 	}
 	var homes []*home
@@ -96,7 +96,7 @@ func (b *bench) authors() error {
 		h.writeJSON("code/shop/old.json", catalog(random, tools))
 		h.writeJSON("code/shop/new.json", catalog(random, tools))
 		var instructions strings.Builder
-		for i := range tools / 10 {
+		for i := range max(1, tools/40) {
 			fmt.Fprintf(&instructions, "## Topic %d\n\n%s\n\n## Notes %[1]d\n\n%[3]s\n\n", i, prose(random, 20), prose(random, 18))
 		}
 		if h.write("code/shop/AGENTS.md", []byte(instructions.String())); h.err != nil {
@@ -130,7 +130,7 @@ func peer(h *home, argv ...string) (job, error) {
 }
 
 func (b *bench) transcripts(source string) error {
-	if source == "" || !b.section("Transcripts", "work", "mcptrim", "ccusage", "faster by") {
+	if source == "" || !b.section("Transcripts", "work", "mcptrim", "ccusage", "as fast") {
 		return nil
 	}
 	source, err := filepath.Abs(source)

@@ -40,6 +40,8 @@ func (b *bench) realServers(path string) error {
 	}
 	h := b.newHome("real")
 	h.configure(servers, nil)
+	// mcporter would otherwise keep some servers running in a daemon, and so not start them all.
+	h.variables = []string{"MCPORTER_DISABLE_KEEPALIVE=*"}
 	// Without imports, mcporter starts each server once, and not again from each CLI's file.
 	file := h.writeJSON("servers.json", struct {
 		serverFile
@@ -64,9 +66,9 @@ func (b *bench) realServers(path string) error {
 	if err != nil {
 		return err
 	}
-	row("cold `list`", slow[0].String(), "`mcporter list` "+slow[2].String(), slow[0].times(slow[2])+" faster")
+	row("cold `list`", slow[0].String(), "`mcporter list` "+slow[2].String(), slow[0].times(slow[2])+" as fast")
 	row("cold `list`", slow[0].String(), "the servers' own start-up "+slow[1].String(), slow[1].times(slow[0])+" the floor")
-	row("warm `list`", quick[0].String(), "`mcporter list` "+slow[2].String(), quick[0].times(slow[2])+" faster")
+	row("warm `list`", quick[0].String(), "`mcporter list` "+slow[2].String(), quick[0].times(slow[2])+" as fast")
 	row("`off` and apply, warm", quick[1].String(), "", "")
 	row("`undo`", quick[2].String(), "", "")
 	return nil

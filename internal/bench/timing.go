@@ -80,7 +80,8 @@ func timed(result string, argv []string) error {
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	start := time.Now()
-	if err := cmd.Run(); err != nil {
+	// lint ends with 1 when it has findings.
+	if err := cmd.Run(); err != nil && (!slices.Contains(argv, "lint") || cmd.ProcessState.ExitCode() != 1) {
 		return err
 	}
 	return os.WriteFile(result, fmt.Append(nil, int64(time.Since(start)), peakBytes(cmd.ProcessState)), 0o644)

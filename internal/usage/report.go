@@ -59,7 +59,7 @@ type Report struct {
 	Families  []*Row      `json:"families"`
 	Servers   []*Row      `json:"servers"`
 	Projects  []*Project  `json:"projects"`
-	Undefined []Undefined `json:"unlistedServers"`
+	Undefined []Undefined `json:"undefinedServers"`
 
 	tools, families, servers tally
 }

@@ -171,7 +171,7 @@ func TestJoinedNamesGoBackThroughTheKnownServers(t *testing.T) {
 		reply("/p", "m", 1, "3", "mcp__a__x__y"), reply("/p", "m", 1, "4", "mcp__claude_ai_Team_Docs__read"))
 	report := m.expect(claudeTotals(1, 1, 1), "a › x__y 1 0", "a__b › run 1 0", "claude.ai Team Docs › read 1 0", "my.db › users/list 1 0")
 	if want := []Undefined{{"cli", "claude.ai Team Docs", []string{"read", "write"}, []string{"/p"}}}; !reflect.DeepEqual(report.Undefined, want) {
-		t.Errorf("unlisted: %+v", report.Undefined)
+		t.Errorf("undefined: %+v", report.Undefined)
 	}
 	if report.Families[0].Family != "users" || report.Use("a").Conversations != 1 || report.Use("a", "x__y", "other").Calls != 1 {
 		t.Errorf("families %+v, servers %+v", report.Families, report.Servers)
